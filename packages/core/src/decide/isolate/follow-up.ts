@@ -5,12 +5,11 @@ import type { Dispatcher, Steps } from './dispatcher.ts';
 import { PARTNERS_FROM, type Investigation } from './investigation.ts';
 import type { Observations } from './observations.ts';
 import type { TestRequest } from './partners.ts';
-import { hasControl, isProven, isTestable, type GroupTest, type Member } from './group-test.ts';
+import { hasControl, hasFailed, isProven, isTestable, type GroupTest, type Member } from './group-test.ts';
 import type { TestHistory } from './test-history.ts';
-import { LEVELS } from './zones.ts';
+import { getsOut } from './zones.ts';
 
 interface Context {
-  readonly history: TestHistory;
   readonly dispatcher: Dispatcher;
   readonly investigation: Investigation;
   readonly seen: Observations;
@@ -18,9 +17,8 @@ interface Context {
 
 /** Gives a node that earlier runs suspect a few more tests beside known-good partners, and condemns it if they add up. */
 export function* followUp(member: Member, grouping: Grouping, context: Context): Steps {
-  const { history, dispatcher, investigation, seen } = context;
-  const getsOut = LEVELS.every((level) => history.zones.isReachable(member, level));
-  const where = getsOut && !seen.crowdedZone(member) ? PARTNERS_FROM[grouping] : 'same-rack';
+  const { dispatcher, investigation, seen } = context;
+  const where = getsOut(member) && !seen.crowdedZone(member) ? PARTNERS_FROM[grouping] : 'same-rack';
   if (seen.isVoid || !isProven(member)) return;
 
   // A failure that the node has not passed since. It may have broken for good.
@@ -69,7 +67,7 @@ export function suspicionsAfter(
     !member.namedIn &&
     // The follow-ups may have condemned it before an outage began.
     (!seen.isVoid || (member.condemned && member.suspicion !== undefined)) &&
-    (member.suspicion !== undefined || member.tests.length > member.passes);
+    (member.suspicion !== undefined || hasFailed(member));
   return new Map(
     members
       .filter(isConcerned)

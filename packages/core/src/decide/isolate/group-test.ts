@@ -1,6 +1,6 @@
-import type { Site } from '../../model/topology.ts';
 import type { Suspicion } from '../history/suspicion-stored.ts';
 import type { Streak } from './failure-streaks.ts';
+import type { Placed } from './zones.ts';
 
 /** Why a group was tested. */
 export type Purpose = 'screening' | 'split' | 'retest' | 'repeat' | 'control' | 'follow-up';
@@ -33,7 +33,8 @@ export interface GroupTest {
 }
 
 /** What is known of one node. */
-export interface Member extends Site {
+export interface Member extends Placed<Member> {
+  readonly name: string;
   /** What earlier runs left against it. */
   readonly suspicion: Suspicion | undefined;
   readonly tests: GroupTest[];
@@ -54,6 +55,9 @@ export const MAX_SMALL_GROUP = 3;
 
 /** It has passed a test, and nothing has ruled it out since. */
 export const isProven = (member: Member): boolean => member.passes > 0 && !member.condemned;
+
+/** Not all of its tests were passes. */
+export const hasFailed = ({ tests, passes }: Member): boolean => tests.length > passes;
 
 export const isTestable = (member: Member): boolean => !member.condemned && !member.absentFrom;
 

@@ -1,17 +1,23 @@
 import { groupBy } from '../../base/group-by.ts';
 import { shuffled, type Random } from '../../base/random.ts';
-import type { Grouping, Site } from '../../model/topology.ts';
+import type { Grouping } from '../../model/topology.ts';
 
 /** Beyond this size nodes meet again whatever we do, and looking for repeats would be quadratic. */
 const MAX_SIZE_TO_VARY = 8;
 const SWAP_TRIES = 24;
 
+/** A node whose rack and block can be compared with those of others. */
+export interface Grouped {
+  readonly rack?: unknown;
+  readonly block?: unknown;
+}
+
 /** What a grouping keeps together or apart. */
-export const domainOf = (site: Site, grouping: Grouping): string | undefined =>
+export const domainOf = (site: Grouped, grouping: Grouping): unknown =>
   grouping === 'random' ? undefined : grouping === 'across-blocks' ? site.block : site.rack;
 
 /** Puts every node in one group. A group that is short of `size` has to borrow partners later. */
-export function formGroups<T extends Site>(
+export function formGroups<T extends Grouped>(
   sites: readonly T[],
   { size, grouping }: { readonly size: number; readonly grouping: Grouping },
   random: Random,

@@ -12,8 +12,9 @@ import {
   type GroupTest,
 } from './group-test.ts';
 import type { TestHistory } from './test-history.ts';
-import { nextRetest } from './next-retest.ts';
+import { lastRetest, nextRetest } from './next-retest.ts';
 import type { TestRequest } from './partners.ts';
+import { isFair } from './zones.ts';
 
 /** A failure that no node of its group was found to have caused. */
 export interface GroupFailure {
@@ -71,6 +72,16 @@ export class Investigation {
     }
   }
 
+  /** After the last pass, retests a node that is still in doubt until it is clear or fails again. */
+  *lookAgain(member: Member): Steps {
+    const history = this.#history;
+    for (let request; (request = lastRetest(history, member));) {
+      const [test] = yield [request];
+      if (test?.verdict === 'fail' && !history.isFlaky(member)) this.open(test);
+      if (test?.verdict !== 'pass') return;
+    }
+  }
+
   /** Starts to look for the cause of a failure. */
   open(test: GroupTest): void {
     if (test.members.length === 2) this.#investigatedPairs.add(groupKey(test));
@@ -108,7 +119,7 @@ export class Investigation {
       !history.isNoisy &&
       !this.#investigatedPairs.has(groupKey(test)) &&
       test.members.every((each) => isProven(each) && mayBeHealthy(each)) &&
-      history.isFair(test)
+      isFair(test.members)
     );
   }
 
@@ -165,7 +176,7 @@ export class Investigation {
     const { members } = test;
     const repeats: GroupTest[] = [];
     const worthwhile =
-      (members.length > MAX_SMALL_GROUP || this.#history.isFair(test)) &&
+      (members.length > MAX_SMALL_GROUP || isFair(members)) &&
       members.every((each) => hasPassedSince(each, test));
     while (worthwhile && isGroup(members) && members.every(isTestable)) {
       const [again] = yield [{ purpose: 'repeat', members }];
@@ -205,7 +216,9 @@ export class Investigation {
 
 /** Parts of nearly equal size, with rack-mates together. */
 function partsOf(members: readonly Member[], count: number): (readonly Member[])[] {
-  const sorted = members.toSorted(({ rack: a = '' }, { rack: b = '' }) => Number(a > b) - Number(a < b));
+  const sorted = members.toSorted(
+    ({ rack: { name: a = '' } }, { rack: { name: b = '' } }) => Number(a > b) - Number(a < b),
+  );
   const edge = (index: number): number => Math.ceil((sorted.length * index) / count);
   return Array.from({ length: count }, (_, index) => sorted.slice(edge(index), edge(index + 1)));
 }

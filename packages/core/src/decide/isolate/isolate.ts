@@ -4,14 +4,15 @@ import type { Grouping, Site } from '../../model/topology.ts';
 import type { Recalled } from '../history/suspicion.ts';
 import { Dispatcher, type RunTest } from './dispatcher.ts';
 import { followUp, suspicionsAfter } from './follow-up.ts';
-import { formGroups } from './grouping.ts';
+import { formGroups, type Grouped } from './grouping.ts';
 import { Investigation } from './investigation.ts';
-import { hasControl, haveMet, isTestable, type Member } from './group-test.ts';
+import { hasControl, hasFailed, haveMet, isTestable, type Member } from './group-test.ts';
 import { TestHistory } from './test-history.ts';
+import { lastRetest } from './next-retest.ts';
 import { Observations } from './observations.ts';
 import { Recall, type EarlierTests } from './recall.ts';
 import { findingsOf, type Isolation, type NodeFinding } from './verdicts.ts';
-import { LEVELS } from './zones.ts';
+import { getsOut } from './zones.ts';
 
 export interface IsolationOptions {
   readonly groupSize: number | 'all';
@@ -32,8 +33,11 @@ export interface IsolationOptions {
 /** Enough for a fleet in which a third of the nodes are bad. */
 const defaultMaxRetests = (nodes: number, passes: number): number => (24 + 3 * nodes) * passes;
 
+/** A retest after the last pass can put its partner in doubt, who then needs some too. */
+const LAST_ROUNDS = 3;
+
 /** The groups of the first pass, which is all that can be known beforehand. */
-export function firstGroups<T extends Site>(
+export function firstGroups<T extends Grouped>(
   sites: readonly T[],
   options: Pick<IsolationOptions, 'groupSize' | 'grouping' | 'seed'>,
 ): T[][] {
@@ -49,7 +53,7 @@ export async function isolate(
 ): Promise<Isolation & { readonly suspicions: ReadonlyMap<string, Suspicion | undefined> }> {
   const { groupSize, grouping, passes, seed, past, stopped = () => false } = options;
   const { maxRetests = defaultMaxRetests(sites.length, passes) } = options;
-  const history = new TestHistory(sites, past?.suspicions);
+  const history = new TestHistory(sites, passes, past?.suspicions);
   const random = seededRandom(seed + 1);
   const recall = new Recall(history, random, options.earlier);
   const dispatcher = new Dispatcher(history, recall, {
@@ -75,6 +79,10 @@ export async function isolate(
       dispatcher.start(investigation.screen(group, groupSize === 'all' ? 2 : groupSize, grouping));
     await dispatcher.finished();
   }
+  for (let round = 0; round < LAST_ROUNDS; round += 1) {
+    for (const member of history.members.filter(hasFailed)) dispatcher.start(investigation.lookAgain(member));
+    await dispatcher.finished();
+  }
 
   const observe = (): Observations => {
     history.review();
@@ -84,7 +92,7 @@ export async function isolate(
   if (suspects.length > 0) {
     const seen = observe();
     for (const member of suspects)
-      dispatcher.start(followUp(member, grouping, { history, dispatcher, investigation, seen }));
+      dispatcher.start(followUp(member, grouping, { dispatcher, investigation, seen }));
     await dispatcher.finished();
   }
   const suspicions = suspicionsAfter(history, observe());
@@ -96,20 +104,22 @@ export async function isolate(
  * A node that has passed may still be borrowed as a partner, and its result is revised if it is then found at fault.
  */
 function settledIn(
-  { members, zones, isLastPass }: TestHistory,
+  history: TestHistory,
   { nodes }: Isolation,
   { grouping, passes }: IsolationOptions,
 ): Map<string, NodeFinding> {
+  const { members, isLastPass } = history;
   return new Map(
     members.flatMap((member) => {
       const finding = nodes.get(member.name);
       if (!finding || member.busy || (member.suspicion && !member.condemned)) return [];
       const isWaiting =
-        member.investigations > 0 || member.tests.some(({ streak }) => streak?.isOver === false);
-      const getsOut =
-        grouping === 'within-racks' || LEVELS.every((level) => zones.isReachable(member, level));
+        member.investigations > 0 ||
+        member.tests.some(({ streak }) => streak?.isOver === false) ||
+        lastRetest(history, member) !== undefined;
+      const isConnected = grouping === 'within-racks' || getsOut(member);
       const isClear =
-        isLastPass && !isWaiting && finding.kind === 'good' && member.passes >= passes && getsOut;
+        isLastPass && !isWaiting && finding.kind === 'good' && member.passes >= passes && isConnected;
       return isClear || member.condemned ? [[member.name, finding] as const] : [];
     }),
   );

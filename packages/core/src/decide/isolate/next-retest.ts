@@ -2,7 +2,7 @@ import { isTestable, isProven, isInOutage, type Member, type GroupTest } from '.
 import type { TestHistory } from './test-history.ts';
 import type { TestRequest } from './partners.ts';
 import { failedExits, partOf } from './uplinks.ts';
-import { LEVELS, spans, type Level } from './zones.ts';
+import { isFair, LEVELS, spans, type Level } from './zones.ts';
 
 /** With two repeats of its group, a node that fails half of its tests gets through one time in sixty-four. */
 const PASSES_TO_CLEAR = 4;
@@ -18,6 +18,28 @@ const retest = (member: Member, where: TestRequest['where']): TestRequest => ({
   where,
 });
 
+const crossedIn = ({ members }: GroupTest, member: Member): Level[] =>
+  LEVELS.filter((level) => member[level].name !== undefined && spans(members, level));
+
+/** Where a partner must stand, for a test that takes the same way as the failed one. */
+function placeLike(failure: GroupTest, member: Member): TestRequest['where'] {
+  const [widest] = crossedIn(failure, member);
+  return widest ? `other-${widest}` : member.rack.name === undefined ? undefined : 'same-rack';
+}
+
+/**
+ * A further test for a node with a failure that no partner explains, and too few passes to outweigh it. Its retests
+ * ended early if the partner looked guilty at the time, and it had none if it was the partner itself.
+ */
+export function lastRetest(history: TestHistory, member: Member): TestRequest | undefined {
+  const isOpen = isProven(member) && isTestable(member) && member.passes < history.passes + PASSES_TO_CLEAR;
+  if (!isOpen || history.isNoisy) return undefined;
+  const failure = history
+    .failuresOf(member)
+    .findLast(({ members }) => !members.some((each) => history.isFlaky(each)));
+  return failure && retest(member, placeLike(failure, member));
+}
+
 /** The test that would say most about one member of a small group that failed. Nothing, once enough is known. */
 export function nextRetest(
   history: TestHistory,
@@ -30,12 +52,10 @@ export function nextRetest(
   );
   if (isInOutage(failure) && retests.every(({ verdict }) => verdict === 'pass') && retests.length > 0)
     return undefined;
-  const crossed = LEVELS.filter((level) => member[level] !== undefined && spans(failure.members, level));
-  const doubted = crossed.find((level) => !history.zones.isReachable(member, level));
-  if (doubted) return probeUplink(history, member, doubted, retests);
+  const doubted = crossedIn(failure, member).find((level) => !member[level].isReachable);
+  if (doubted) return probeUplink(member, doubted, retests);
 
-  const [widest] = crossed;
-  const where = widest ? (`other-${widest}` as const) : member.rack === undefined ? undefined : 'same-rack';
+  const where = placeLike(failure, member);
   const passes = retests.filter(({ verdict }) => verdict === 'pass').length;
   if (passes === 0) return retest(member, where);
   const isAccused = (each: Member): boolean =>
@@ -48,26 +68,23 @@ export function nextRetest(
     const isWorthIt = isUndecided || history.wouldCondemn(member, MAX_RETESTS - retests.length);
     return isWorthIt ? retest(member, where) : undefined;
   }
-  const explained = failure.members.some((other) => other !== member && isAccused(other));
+  const explained = failure.members.some(
+    (other) => other !== member && (isAccused(other) || history.isFlaky(other)),
+  );
   // A group that crosses an uplink in doubt is not repeated.
-  const enough = PASSES_TO_CLEAR + Number(!history.isFair(failure));
+  const enough = PASSES_TO_CLEAR + Number(!isFair(failure.members));
   return explained || passes >= enough ? undefined : retest(member, where);
 }
 
 /** No node of the zone has got out yet: try to, then try inside, then see whether another part of it gets out. */
-function probeUplink(
-  { zones }: TestHistory,
-  member: Member,
-  level: Level,
-  retests: readonly GroupTest[],
-): TestRequest | undefined {
+function probeUplink(member: Member, level: Level, retests: readonly GroupTest[]): TestRequest | undefined {
   const outward = `other-${level}` as const;
   if (retests.length === 0) return retest(member, outward);
   if (!retests.some(({ verdict }) => verdict === 'pass')) return retest(member, 'same-rack');
   if (failedExits(member, level).length === 0 && retests.length < MAX_PROBES) return retest(member, outward);
   const isMate = (each: Member): boolean =>
     partOf(each, level) !== partOf(member, level) && isProven(each) && isTestable(each);
-  const zone = zones.around(member, level);
+  const zone = member[level].members;
   if (zone.some((each) => isMate(each) && failedExits(each, level).length > 0)) return undefined;
   const mate = zone.find(isMate);
   return mate && retests.length < MAX_PROBES ? retest(mate, outward) : undefined;

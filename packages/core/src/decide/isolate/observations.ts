@@ -14,7 +14,7 @@ import {
   type Member,
 } from './group-test.ts';
 import type { TestHistory } from './test-history.ts';
-import { LEVELS, spans, type Level } from './zones.ts';
+import { isFair, LEVELS, spans, type Level } from './zones.ts';
 
 /** The failure of a larger group says too little about each member to be worth their follow-ups. */
 const MAX_GROUP = 8;
@@ -79,10 +79,10 @@ export class Observations {
 
   /** The level at which so many of the node's neighbours are suspects that only tests among them can tell it from their uplink. */
   crowdedZone(member: Member): Level | undefined {
-    const { zones, members } = this.#history;
+    const { members } = this.#history;
     return LEVELS.findLast((level) => {
-      const zone = zones.around(member, level);
-      if (member[level] === undefined || zone.length === members.length) return false;
+      const { name, members: zone } = member[level];
+      if (name === undefined || zone.length === members.length) return false;
       if (!this.#isCrowded.has(zone)) {
         const inside = zone.filter(isSuspected).length;
         const elsewhere = (this.#suspected - inside) / (members.length - zone.length);
@@ -98,7 +98,7 @@ export class Observations {
     const hasLink = test.members.some((member) =>
       this.#links.get(member)?.some((link) => link.test.members.every((end) => test.members.includes(end))),
     );
-    return hasControl(test) && this.#history.isFair(test) && !hasLink;
+    return hasControl(test) && isFair(test.members) && !hasLink;
   }
 
   /** No partner is the likelier cause of the failure. */

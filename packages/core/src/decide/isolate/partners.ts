@@ -1,7 +1,7 @@
 import type { Random } from '../../base/random.ts';
 import { haveMet, isTestable, isProven, type Member, type Purpose } from './group-test.ts';
 import type { TestHistory } from './test-history.ts';
-import { LEVELS } from './zones.ts';
+import { isFair, LEVELS, reaches, type Zone } from './zones.ts';
 
 /** A test that an investigation asks for. */
 export interface TestRequest {
@@ -25,6 +25,8 @@ interface Tier {
 const QUICK_LOOK = 64;
 /** Bounds the look when nothing else can run, which would be quadratic in a fleet that has no fitting partner. */
 const LONG_LOOK = 256;
+/** Where a retest also screens the partner, it takes the least tested of this many. */
+const CANDIDATES = 4;
 /** How many failures a node may have with partners behind an uplink that is in doubt, before it gets no more such. */
 const UNFAIR_TRIES = 2;
 /** Tests between unproven nodes, for when no good partner exists. They are limited, since all may fail. */
@@ -38,7 +40,7 @@ const needsGood = (purpose: Purpose): boolean => purpose === 'follow-up' || purp
 export class Partners {
   readonly #history: TestHistory;
   readonly #random: Random;
-  readonly #searches = new Map<string | undefined, number>();
+  readonly #searches = new Map<Zone<Member>, number>();
   #allSearches = 0;
 
   constructor(history: TestHistory, random: Random) {
@@ -76,14 +78,14 @@ export class Partners {
   /** The best first. */
   *#tiers({ members: [subject], partners, where, purpose }: TestRequest): Generator<Tier> {
     const history = this.#history;
-    const { zones, passed } = history;
-    const pool = where === 'same-rack' ? zones.around(subject, 'rack') : passed;
+    const { passed } = history;
+    const pool = where === 'same-rack' ? subject.rack.members : passed;
     const placed = ({ rack, block }: Member): boolean =>
       where === 'other-block' ? block !== subject.block : where !== 'other-rack' || rack !== subject.rack;
     const fresh = (each: Member): boolean => !haveMet(subject, each, partners === 1 ? 2 : undefined);
     yield {
       pool,
-      accepts: (each) => placed(each) && zones.reaches(subject, each) && history.isGood(each) && fresh(each),
+      accepts: (each) => placed(each) && reaches(subject, each) && history.isGood(each) && fresh(each),
     };
 
     const pairs = subject.tests.filter(({ members }) => members.length === 2);
@@ -96,17 +98,17 @@ export class Partners {
     yield {
       pool,
       accepts: (each) =>
-        placed(each) && usable(each) && fresh(each) && (zones.reaches(subject, each) || newRack(each)),
+        placed(each) && usable(each) && fresh(each) && (reaches(subject, each) || newRack(each)),
     };
 
-    const doubted = LEVELS.findLast((level) => !zones.isReachable(subject, level));
-    const near = doubted ? zones.around(subject, doubted) : passed;
-    yield { pool: near, accepts: (each) => zones.isFair(subject, each) && usable(each) && fresh(each) };
-    yield { pool: near, accepts: (each) => zones.isFair(subject, each) && usable(each) };
+    const doubted = LEVELS.findLast((level) => !subject[level].isReachable);
+    const near = doubted ? subject[doubted].members : passed;
+    yield { pool: near, accepts: (each) => isFair([subject, each]) && usable(each) && fresh(each) };
+    yield { pool: near, accepts: (each) => isFair([subject, each]) && usable(each) };
 
     const unfair = pairs.filter(
       ({ verdict, members }) =>
-        verdict === 'fail' && members.some((each) => isProven(each) && !zones.isFair(subject, each)),
+        verdict === 'fail' && members.some((each) => isProven(each) && !isFair([subject, each])),
     );
     // A failure with one of these proves nothing, but a pass proves the node and both uplinks.
     if (unfair.length < UNFAIR_TRIES) yield { pool: passed, accepts: (each) => usable(each) && fresh(each) };
@@ -114,17 +116,17 @@ export class Partners {
 
   /** Unproven partners, in the hope of a first pass. */
   #search(request: TestRequest): Drawn {
-    const { members: everyone, passed, zones } = this.#history;
+    const { members: everyone, passed } = this.#history;
     const [subject] = request.members;
     const searches = this.#searches.get(subject.rack) ?? 0;
-    const limit = subject.rack === undefined ? SEARCHES_WITH_NO_PASS : SEARCHES_PER_RACK;
+    const limit = subject.rack.name === undefined ? SEARCHES_WITH_NO_PASS : SEARCHES_PER_RACK;
     if (searches >= limit || (passed.length === 0 && this.#allSearches >= SEARCHES_WITH_NO_PASS))
       return undefined;
 
     const accepts = (each: Member): boolean =>
       isTestable(each) && (request.partners !== 1 || !haveMet(subject, each, 2));
     const drawn =
-      this.#draw({ pool: zones.around(subject, 'rack'), accepts }, request, true) ??
+      this.#draw({ pool: subject.rack.members, accepts }, request, true) ??
       this.#draw({ pool: everyone, accepts: (each) => accepts(each) && !isProven(each) }, request, true) ??
       (request.purpose === 'screening' ? this.#draw({ pool: everyone, accepts }, request, true) : undefined);
     if (Array.isArray(drawn)) {
@@ -135,8 +137,10 @@ export class Partners {
   }
 
   /** Walks the pool from a random place. Only a stalled request needs to know whether a busy node would do. */
-  #draw(tier: Tier, { members, partners: count = 0 }: TestRequest, stalled: boolean): Drawn {
+  #draw(tier: Tier, request: TestRequest, stalled: boolean): Drawn {
+    const { members, partners: count = 0 } = request;
     const { pool } = tier;
+    const wanted = this.#screensPartner(request) ? CANDIDATES : count;
     const taken = new Set(members);
     const drawn: Member[] = [];
     let fitting = 0;
@@ -152,8 +156,19 @@ export class Partners {
       )
         continue;
       fitting += 1;
-      if (!partner.busy && drawn.push(partner) === count) return drawn;
+      if (!partner.busy && drawn.push(partner) === wanted) break;
     }
-    return fitting >= count ? 'busy' : undefined;
+    if (drawn.length > count) return drawn.sort((a, b) => a.passes - b.passes).slice(0, count);
+    return drawn.length === count ? drawn : fitting >= count ? 'busy' : undefined;
+  }
+
+  /**
+   * The subject is most likely healthy, so a failure would show a flaky partner. A single pass leaves too few tests to
+   * clear the subject of that failure.
+   */
+  #screensPartner({ purpose, members: [subject] }: TestRequest): boolean {
+    const history = this.#history;
+    const hasPassed = purpose === 'retest' && subject.tests.at(-1)?.verdict === 'pass';
+    return history.passes > 1 && hasPassed && !history.isImplicated(subject);
   }
 }

@@ -32,7 +32,8 @@ export class Recall extends Partners {
 
   /** The groups of a pass: those that were tested, the formed ones that are still whole, and new ones for the rest. */
   groups(pass: number, formed: Member[][], regroup?: (left: Member[]) => Member[][]): Member[][] {
-    const groups = regroup ? this.#mend(pass, formed, regroup) : formed;
+    const isResumed = formed.some((group) => group.some(({ name }) => this.#earlier(name).length > 0));
+    const groups = regroup && isResumed ? this.#mend(pass, formed, regroup) : formed;
     this.#pass = pass;
     for (const group of groups) for (const { name } of group) this.#groupOf.set(name, group);
     return groups;
@@ -76,7 +77,6 @@ export class Recall extends Partners {
         if (take(group)) tested.set(leader, group);
       }
     }
-    if (tested.size === 0) return formed;
     // They keep their order, in which they draw their partners.
     const kept: Member[][] = [];
     for (const group of formed) {

@@ -56,8 +56,9 @@ export const deadShareOf = (nodes: readonly Tally[]): number =>
  */
 export function failuresNeeded(rate: number, passes = 0, deadShare = 0): number {
   const risk = RISK * Math.min(Math.max(deadShare, FEW_DEAD), MANY_DEAD);
-  // Above a tenth the estimate falls short, since unlucky healthy nodes then look flaky. The margin is from the benchmark.
-  const likely = Math.min(rate + 0.7 * Math.max(0, rate - 0.1), MAX_RATE);
+  // Many dead nodes come with flaky ones, whose partners' failures raise the estimate. Otherwise it falls short above a
+  // tenth, since unlucky healthy nodes then look flaky. Both margins are from the benchmark.
+  const likely = Math.min(rate < deadShare ? 0.8 * rate : rate + 0.7 * Math.max(0, rate - 0.1), MAX_RATE);
   let [failures, chance] = [0, 1];
   while (failures < LEAST_FAILURES || chance > risk) {
     failures += 1;

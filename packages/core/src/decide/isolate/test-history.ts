@@ -4,6 +4,7 @@ import { deadShareOf, failuresNeeded, rateOf, tallyOfHealthy, type Tally } from 
 import { Streaks } from './failure-streaks.ts';
 import {
   hasControl,
+  hasFailed,
   hasPassedSince,
   isProven,
   isSample,
@@ -14,7 +15,8 @@ import {
   type Purpose,
   type TestOutcome,
 } from './group-test.ts';
-import { LEVELS, spans, Zones } from './zones.ts';
+import { isExit, RackExits } from './rack-exits.ts';
+import { isFair, place, prove, reaches } from './zones.ts';
 
 /** From this spurious rate on, two failures no longer make a node look flaky. */
 const NOISY_RATE = 0.2;
@@ -25,8 +27,11 @@ const MOST_FOR_UPLINK = 3;
 /** After this many tests the estimates change slowly. */
 const MANY_TESTS = 2048;
 
+/** The estimates rest on at most this many nodes, spread over the fleet. */
+const MOST_TALLIED = 4096;
+
 const failedRetestBefore = (member: Member, { id }: GroupTest): boolean =>
-  member.tests.length > member.passes &&
+  hasFailed(member) &&
   member.tests.some(
     (each) =>
       each.id < id && each.verdict === 'fail' && each.purpose === 'retest' && each.members[0] === member,
@@ -35,7 +40,8 @@ const failedRetestBefore = (member: Member, { id }: GroupTest): boolean =>
 /** The tests so far, and what they add up to. */
 export class TestHistory {
   readonly members: readonly Member[];
-  readonly zones: Zones<Member>;
+  /** How many times each node is screened. */
+  readonly passes: number;
   /** Those that have ever passed. */
   readonly passed: Member[] = [];
   readonly streaks = new Streaks();
@@ -46,13 +52,15 @@ export class TestHistory {
   /** In the order of their ends. */
   readonly tests: GroupTest[] = [];
   readonly #tested: Member[] = [];
+  readonly #exits = new RackExits();
   /** The tests of the healthy nodes, as of the last review. */
   #healthy: Tally = { failed: 0, passed: 0 };
   #deadShare = 0;
   #reviewedAt = 0;
 
-  constructor(sites: readonly Site[], suspicions?: ReadonlyMap<string, Suspicion>) {
-    this.members = sites.map(({ name, rack, block }) => ({
+  constructor(sites: readonly Site[], passes: number, suspicions?: ReadonlyMap<string, Suspicion>) {
+    this.passes = passes;
+    this.members = place<Member>(sites, ({ name }, { rack, block }) => ({
       name,
       rack,
       block,
@@ -66,7 +74,6 @@ export class TestHistory {
       namedIn: undefined,
       absentFrom: undefined,
     }));
-    this.zones = new Zones(this.members);
   }
 
   /** Also gives the earlier failures whose streak this test ends. */
@@ -98,8 +105,9 @@ export class TestHistory {
         member.suspectedIn = undefined;
       }
     }
-    if (outcome.verdict === 'pass') this.zones.prove(members.filter(isTestable));
+    if (outcome.verdict === 'pass') prove(members.filter(isTestable));
     this.tests.push(test);
+    this.#exits.add(test);
     const ended = this.streaks.add(test);
     // A review reads every test, so a large fleet gets one less often.
     if (test.id - this.#reviewedAt > test.id / (test.id < MANY_TESTS ? 16 : 3)) this.review();
@@ -113,13 +121,16 @@ export class TestHistory {
     const passed = samples.filter(({ verdict }) => verdict === 'pass').length;
     const cleared = samples.filter(
       (test) =>
-        hasControl(test) && test.members.every((each) => hasPassedSince(each, test)) && this.isFair(test),
+        hasControl(test) && test.members.every((each) => hasPassedSince(each, test)) && isFair(test.members),
     );
     for (const [streak, { length }] of Streaks.of(cleared)) {
       const elsewhere = rateOf({ failed: cleared.length - length, passed });
       streak.isOutage ||= length > failuresNeeded(elsewhere) + 1 && this.streaks.isDense(streak);
     }
-    const tallies = this.#tested.map((member) => this.#tallyOf(member));
+    const stride = Math.ceil(this.#tested.length / MOST_TALLIED);
+    const tallies = this.#tested
+      .filter((_, index) => index % stride === 0)
+      .map((each) => this.#tallyOf(each));
     this.#healthy = tallyOfHealthy(tallies);
     this.#deadShare = deadShareOf(tallies);
   }
@@ -142,7 +153,7 @@ export class TestHistory {
       else if (
         hasControl(test) &&
         members.every((each) => each === member || isProven(each)) &&
-        this.isFair(test)
+        isFair(test.members)
       )
         tally.failed += 1;
     }
@@ -170,41 +181,22 @@ export class TestHistory {
     const weight = this.#weight(member) + more;
     const spare = (rate: number): number => weight - failuresNeeded(rate, member.passes, this.#deadShare);
     const usual = spare(this.cautiousRate);
-    return usual >= MOST_FOR_UPLINK || (usual >= 0 && spare(this.#uplinkRate(member)) >= 0);
-  }
-
-  /** Where a node has failed only across racks: how often its working rack-mates have, since their uplink may fail on and off. */
-  #uplinkRate(member: Member): number {
-    const isExit = ({ members }: GroupTest): boolean =>
-      members.length <= MAX_SMALL_GROUP && spans(members, 'rack');
-    if (member.rack === undefined || !this.failuresOf(member).every(isExit)) return 0;
-    const tally = { failed: 0, passed: 0 };
-    const isWorking = (each: Member): boolean => each !== member && isProven(each);
-    for (const mate of this.zones.around(member, 'rack').filter(isWorking))
-      for (const test of mate.tests)
-        if (isExit(test) && test.members.every(isWorking)) tally[hasControl(test) ? 'failed' : 'passed'] += 1;
-    return rateOf(tally);
-  }
-
-  /** No uplink between its nodes is in doubt. */
-  isFair({ members }: GroupTest): boolean {
-    return LEVELS.every(
-      (level) => !spans(members, level) || members.every((each) => this.zones.isReachable(each, level)),
-    );
+    if (usual < 0 || usual >= MOST_FOR_UPLINK) return usual >= 0;
+    // If it has failed only across racks, its uplink may be the cause.
+    return !this.failuresOf(member).every(isExit) || spare(this.#exits.rateBeside(member)) >= 0;
   }
 
   /** The failures that count against a node: one per streak, with a control, proven partners and no uplink in doubt. */
   failuresOf(member: Member): GroupTest[] {
-    return member.tests
-      .filter(
-        (test) =>
-          hasControl(test) &&
-          test.members.length <= MAX_SMALL_GROUP &&
-          test.members.every(
-            (other) => other === member || (isProven(other) && this.zones.isFair(member, other)),
-          ),
-      )
-      .filter(({ streak }, index, all) => streak !== all[index - 1]?.streak);
+    const isPartner = (other: Member): boolean =>
+      other === member || (isProven(other) && reaches(member, other) && reaches(other, member));
+    const failures: GroupTest[] = [];
+    for (const test of member.tests) {
+      const isNew = hasControl(test) && test.streak !== failures.at(-1)?.streak;
+      if (isNew && test.members.length <= MAX_SMALL_GROUP && test.members.every(isPartner))
+        failures.push(test);
+    }
+    return failures;
   }
 
   /** It failed more often than chance suggests, and not always with one partner, so no single link explains it. */

@@ -1,51 +1,62 @@
-import { groupBy } from '../../base/group-by.ts';
 import type { Site } from '../../model/topology.ts';
 
 /** The kinds of zone that have an uplink, the larger first. */
 export const LEVELS = ['block', 'rack'] as const;
 export type Level = (typeof LEVELS)[number];
 
-export const spans = (sites: readonly Site[], level: Level): boolean =>
-  sites.some((site) => site[level] !== sites[0]?.[level]);
+/** A rack or a block. The nodes with no label for it make one zone too, which has no name and no uplink. */
+export interface Zone<T> {
+  readonly name: string | undefined;
+  readonly members: T[];
+  /** The way out is known to work, or cannot be told apart from the zone's only part. */
+  isReachable: boolean;
+}
 
-/** Racks and blocks, and which of their uplinks have been seen to work. */
-export class Zones<T extends Site> {
-  readonly #members: Record<Level, Map<string | undefined, T[]>>;
-  readonly #proven = { block: new Set<string | undefined>(), rack: new Set<string | undefined>() };
+/** A node, and the zones that it stands in. */
+export type Placed<T = unknown> = Readonly<Record<Level, Zone<T>>>;
 
-  constructor(sites: readonly T[]) {
-    this.#members = { block: groupBy(sites, ({ block }) => block), rack: groupBy(sites, ({ rack }) => rack) };
+/** Makes a node of each site, which shares its zones with its neighbours. */
+export function place<T extends Placed<T>>(
+  sites: readonly Site[],
+  nodeOf: (site: Site, zones: Placed<T>) => T,
+): T[] {
+  const known = { block: new Map<unknown, Zone<T>>(), rack: new Map<unknown, Zone<T>>() };
+  const zoneOf = (level: Level, name: string | undefined): Zone<T> => {
+    const zone = known[level].get(name) ?? { name, members: [], isReachable: name === undefined };
+    known[level].set(name, zone);
+    return zone;
+  };
+  const nodes = sites.map((site) => {
+    const node = nodeOf(site, { block: zoneOf('block', site.block), rack: zoneOf('rack', site.rack) });
+    node.block.members.push(node);
+    node.rack.members.push(node);
+    return node;
+  });
+  for (const { block, rack } of nodes) {
+    rack.isReachable ||= rack.members.length === 1;
+    block.isReachable ||= block.members.length === (rack.name === undefined ? 1 : rack.members.length);
   }
+  return nodes;
+}
 
-  all(level: Level): Iterable<readonly T[]> {
-    return this.#members[level].values();
-  }
+export const spans = (nodes: readonly Placed[], level: Level): boolean =>
+  nodes.some((node) => node[level] !== nodes[0]?.[level]);
 
-  around(site: Site, level: Level): readonly T[] {
-    return this.#members[level].get(site[level]) ?? [];
-  }
+/** No uplink above the node is in doubt. */
+export const getsOut = ({ block, rack }: Placed): boolean => block.isReachable && rack.isReachable;
 
-  /** These nodes have passed a test together. */
-  prove(sites: readonly Site[]): void {
-    for (const level of LEVELS) {
-      if (spans(sites, level)) for (const site of sites) this.#proven[level].add(site[level]);
-    }
-  }
+/** These nodes have passed a test together. */
+export function prove(nodes: readonly Placed[]): void {
+  for (const level of LEVELS)
+    if (spans(nodes, level)) for (const node of nodes) node[level].isReachable = true;
+}
 
-  /** Whether the way out of a node's zone is known to work, or cannot be told apart from the zone's only part. */
-  isReachable(site: Site, level: Level): boolean {
-    if (site[level] === undefined || this.#proven[level].has(site[level])) return true;
-    const part = level === 'block' && site.rack !== undefined ? this.around(site, 'rack').length : 1;
-    return this.around(site, level).length === part;
-  }
+/** Whether a failure between these two could not be the fault of an uplink on the side of `to`. */
+export const reaches = (from: Placed, { block, rack }: Placed): boolean =>
+  (block.isReachable || block === from.block) && (rack.isReachable || rack === from.rack);
 
-  /** Whether a failure between these two could not be the fault of an uplink on the side of `to`. */
-  reaches(from: Site, to: Site): boolean {
-    return LEVELS.every((level) => from[level] === to[level] || this.isReachable(to, level));
-  }
-
-  /** Whether a failure between these two could not be an uplink's. */
-  isFair(a: Site, b: Site): boolean {
-    return this.reaches(a, b) && this.reaches(b, a);
-  }
+/** No uplink between these nodes is in doubt. */
+export function isFair(nodes: readonly Placed[]): boolean {
+  const [first] = nodes;
+  return !first || nodes.every((node) => reaches(first, node) && reaches(node, first));
 }
