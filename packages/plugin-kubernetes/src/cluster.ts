@@ -4,6 +4,7 @@ import type { Dra } from './dra/dra.ts';
 import type { NodeStore } from './nodes/node-store.ts';
 import type { Warnings } from './pods/events.ts';
 import type { PodStore } from './pods/pod-store.ts';
+import type { SpentPods } from './pods/spent-pods.ts';
 import type { Settings } from './settings.ts';
 
 /** What one run knows of its cluster. */
@@ -13,6 +14,7 @@ export interface Cluster {
   readonly client: ApiClient;
   readonly nodes: NodeStore;
   readonly pods: PodStore;
+  readonly spent: SpentPods;
   readonly dra: Dra;
   readonly warnings: Warnings;
   readonly notifier: Notifier;

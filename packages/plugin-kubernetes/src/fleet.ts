@@ -21,13 +21,12 @@ import { matchingNames, poolFilter } from './nodes/selector.ts';
 import { Warnings } from './pods/events.ts';
 import { PodStore } from './pods/pod-store.ts';
 import { runLaunch } from './pods/run-launch.ts';
+import { SpentPods } from './pods/spent-pods.ts';
 import { Lead } from './runs/lead.ts';
 import { holdLease } from './runs/lease.ts';
-import { deleteInShards, removeRunPods } from './runs/remove-pods.ts';
+import { removeRunPods } from './runs/remove-pods.ts';
 import { keepUp } from './runs/upkeep.ts';
 import type { Settings } from './settings.ts';
-
-const MANY_PODS = 50;
 
 export async function connectFleet(
   client: ApiClient,
@@ -57,6 +56,7 @@ export async function connectFleet(
     client,
     nodes,
     pods,
+    spent: new SpentPods(client, settings.namespace, runId),
     dra,
     warnings,
     notifier,
@@ -97,7 +97,11 @@ export async function connectFleet(
     obstacle: (use) => claims.obstacle(use),
     claim: (use, options) => claims.claim(use, options),
     release: (use, recording, signal) => claims.release(use, recording, signal),
-    run: (launch, control) => runLaunch(cluster, claims, supplier, launch, control),
+    run: (launch, control) =>
+      runLaunch(cluster, claims, supplier, launch, control).finally(() => {
+        // Launches go first. Once all have started, the server has time to spare.
+        if (claims.queued === 0) cluster.spent.sweep(pods.trackedCount, request.signal);
+      }),
     collect: (use, signal) => collect(cluster, claims, use, signal),
     ...nodeActions(cluster, claims),
     rehearse: async (samples, signal) =>
@@ -125,7 +129,7 @@ export async function connectFleet(
       cleanup.defer(`delete the pods of the run in ${settings.namespace}`, async (undoSignal) => {
         // Nobody is waiting for news of the thousands of deletions.
         pods.stop();
-        if (pods.spent.size > MANY_PODS) await deleteInShards(client, settings.namespace, runId, undoSignal);
+        await cluster.spent.finish(undoSignal);
         await removeRunPods(client, settings.namespace, runId, undoSignal);
       });
     },

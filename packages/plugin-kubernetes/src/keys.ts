@@ -1,9 +1,8 @@
 /** On every pod and Lease that a run makes. */
 const RUN_LABEL = 'clustervet/run';
 export const CHECK_LABEL = 'clustervet/check';
-/** Splits a run's pods into sets that can be deleted side by side. */
+/** The number of a pod's launch, by which one call deletes the pods of any set of launches. */
 export const SHARD_LABEL = 'clustervet/shard';
-export const SHARDS = 4;
 /** On every object and pod of a manifest. They have no run label, so that a run's nodes see them as other work. */
 export const MANIFEST_LABEL = 'clustervet/manifest';
 /** Which of a manifest's objects a pod belongs to. */

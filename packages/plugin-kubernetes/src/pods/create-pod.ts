@@ -76,7 +76,7 @@ export async function createPod(
   const { cleanup, signal } = control;
   const { name } = manifest.metadata;
   const { quota, queueTime, pathTypes } = runs.get(cluster) ?? {
-    quota: new QuotaQueue(client.clock, (within) => removeSpentPods(cluster, within)),
+    quota: new QuotaQueue(client.clock, (within) => cluster.spent.makeRoom(within)),
     queueTime: new QueueTime(),
     pathTypes: new Map<string, string>(),
   };
@@ -84,10 +84,12 @@ export async function createPod(
   pods.track(name, use.node.name);
   let giveUpAt: number | undefined;
   cleanup.defer(`delete the pod ${settings.namespace}/${name}`, (undoSignal) =>
-    removePod(cluster, name, use, (giveUpAt ??= client.clock.now() + STUCK_MS), undoSignal).finally(() => {
-      quota.release(name);
-      queueTime.release(control);
-    }),
+    removePod(cluster, manifest, use, (giveUpAt ??= client.clock.now() + STUCK_MS), undoSignal).finally(
+      () => {
+        quota.release(name);
+        queueTime.release(control);
+      },
+    ),
   );
 
   const hostPaths = new HostPaths(manifest, pathTypes);
@@ -177,27 +179,20 @@ async function post(
   }
 }
 
-/** Some quotas count pods that have ended. True if any were removed. */
-async function removeSpentPods({ client, pods, settings }: Cluster, signal: AbortSignal): Promise<boolean> {
-  const names = [...pods.spent];
-  await Promise.all(names.map((name) => deletePod(client, settings.namespace, name, false, signal)));
-  for (const name of names) pods.spent.delete(name);
-  return names.length > 0;
-}
-
 /** Returns when the pod no longer holds its node, so that the next user finds the accelerators free. */
 async function removePod(
   cluster: Cluster,
-  name: string,
+  manifest: PodManifest,
   use: NodeUse,
   giveUpAt: number,
   signal: AbortSignal,
 ): Promise<void> {
   const { client, pods, nodes, notifier, settings } = cluster;
+  const { name } = manifest.metadata;
   const seen = pods.get(name);
   if (seen && isFinished(seen.status)) {
     if (cluster.isLasting) await deletePod(client, settings.namespace, name, false, signal);
-    else pods.spent.add(name);
+    else cluster.spent.add(manifest);
     return pods.untrack(name);
   }
   const isDown = (): boolean => lossOf(use, nodes.get(use.node.name)) !== undefined;

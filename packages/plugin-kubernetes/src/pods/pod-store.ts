@@ -37,8 +37,6 @@ export const isFinished = ({ phase }: Pod['status'] = {}): boolean =>
 
 /** One watch that serves both questions about pods: how ours are doing, and which nodes are busy. */
 export class PodStore {
-  /** Our pods that have ended. They hold nothing, so they wait to be deleted together. */
-  readonly spent = new Set<string>();
   readonly #client: ApiClient;
   readonly #settings: Settings;
   readonly #runId: string;

@@ -9,7 +9,7 @@ import type {
 } from '@kubernetes/client-node';
 import { isMap } from '../api/objects.ts';
 import { acceleratorClaims, channelClaims, type RankClaim } from '../dra/render.ts';
-import { CHECK_LABEL, runLabels, SHARD_LABEL, SHARDS } from '../keys.ts';
+import { CHECK_LABEL, runLabels, SHARD_LABEL } from '../keys.ts';
 import type { Settings } from '../settings.ts';
 import { gateContainers, gateVolumes, MASTER_ADDR, PEER_ACCESS } from './gate.ts';
 import { withMarks } from './log-marks.ts';
@@ -151,7 +151,7 @@ function renderPod(
         ...settings.pod?.labels,
         ...runLabels(runId),
         [CHECK_LABEL]: check,
-        [SHARD_LABEL]: String(launch.serial % SHARDS),
+        [SHARD_LABEL]: String(launch.serial),
         ...placement.labels,
       },
       annotations: {

@@ -4,7 +4,7 @@ import type { ApiClient } from '../api/client.ts';
 import { ignoreMissing } from '../api/errors.ts';
 import { list } from '../api/list.ts';
 import { metadataOnly, paths, type KubeNode, type Pod } from '../api/objects.ts';
-import { runSelector, SHARD_LABEL, SHARDS } from '../keys.ts';
+import { runSelector } from '../keys.ts';
 import { releaseFromKueue } from '../pods/kueue.ts';
 import { isFinished } from '../pods/pod-store.ts';
 
@@ -65,21 +65,6 @@ export function deleteSelected(
   return client.send({ ...call, method: 'DELETE', idleMs: COLLECTION_IDLE_MS }, (response) =>
     finished(response.resume()),
   );
-}
-
-/** For a run with many pods: the server works through one collection in sequence, but through several at once. */
-export async function deleteInShards(
-  client: ApiClient,
-  namespace: string,
-  runId: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const selectors = Array.from(
-    { length: SHARDS },
-    (_, shard) => `${runSelector(runId)},${SHARD_LABEL}=${shard}`,
-  );
-  // Whatever a failure leaves is found by `removeRunPods`.
-  await Promise.allSettled(selectors.map((selector) => deleteSelected(client, namespace, selector, signal)));
 }
 
 /** Deletes all the pods of one run in one call, and waits until they are gone. */
