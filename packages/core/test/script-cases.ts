@@ -77,6 +77,25 @@ export const SCRIPTS: [string, number][] = [
   ['echo $(for gpu in 0 1; do [ $gpu = 0 ] && echo $gpu; done)', 0],
   ['[ -z "$(cat /no/diff)" ]', 126],
   ['set +e\n[ -z "$(false)" ]', 0],
+
+  ['[ -z "$(cat /no/log grep diff)" ]', 126],
+  ['[ -z "$(cat "/no/log of systemctl is-active")" ]', 126],
+  ['[ -z "$(cat /no/log; grep Xid /dev/null)" ]', 126],
+  ['[ -z "$(cat /no/log && grep Xid /dev/null)" ]', 126],
+  ['[ -z "$([ -d / ] && cat /no/log)" ]', 126],
+  ['[ -z "$(log=$(cat /no/log); grep Xid /dev/null)" ]', 126],
+  ['[ -z "$(cat "$(grep -q Xid /dev/null)")" ]', 126],
+  ['[ -z "$(grep Xid /dev/null | false)" ]', 126],
+  ['if { cat /no/log; grep Xid /dev/null; } | grep -q 79; then exit 2; fi', 126],
+  ['if for n in 0 1; do [ $n = 0 ] && cat /no/log; done | grep -q 79; then exit 2; fi', 126],
+  ['if LC_ALL=C grep -q Xid /no/log; then exit 2; fi', 126],
+  ['if command grep -q Xid /no/log; then exit 2; fi', 126],
+  ['[ -z "$(LC_ALL=C grep Xid /dev/null | cat)" ]\n[ -z "$(command grep Xid /dev/null)" ]', 0],
+  ['[ -z "$(cd /dev; n=null; grep Xid $n)" ]', 0],
+  ['[ -z "$(cat /no/log || grep Xid /dev/null)" ]\n[ -z "$(! false; grep Xid /dev/null)" ]', 0],
+  ['[ -z "$(if false; then :; fi; while false; do :; done; grep Xid /dev/null)" ]', 0],
+  ['[ "$(cat <<END\nup\nEND\ngrep Xid /dev/null)" = up ]', 0],
+  ['if { grep Xid /dev/null; yes; } | grep -q y; then exit 2; fi', 2],
 ];
 
 /** The same for what only bash can run. */
@@ -90,5 +109,6 @@ export const BASH_SCRIPTS: [string, number][] = [
   ['f() { local errors=$(false); [[ -z $errors ]]; }\nf', 126],
   ['while read -r xid; do exit 2; done < <(echo ok | grep Xid)', 0],
   ['head -1 <(yes)\nread -r a < <(while :; do echo y; done)\nsleep 0.2', 0],
+  ['[ -z "$([[ -f /no/log ]] && echo yes)" ]\n[ -z "$(timeout 5 /bin/grep Xid /dev/null)" ]', 0],
   ['[[ -z $(</dev/null) ]]\necho on > >(cat)', 0],
 ];

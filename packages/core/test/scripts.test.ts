@@ -81,6 +81,15 @@ describe('a check that would test nothing', () => {
     expect(() => defineCheck({ name: 'a', ...definition })).toThrow(text);
   });
 
+  test('a script whose functions nest too deeply to be guarded is refused', () => {
+    const nested = (depth: number) => {
+      const calls = Array.from({ length: depth - 1 }, (_, level) => `f${level}() { f${level + 1}; }\n`);
+      return `${calls.join('')}f${depth - 1}() { dmesg | grep -q Xid; }\nif f0; then exit 2; fi`;
+    };
+    expect(() => defineCheck({ name: 'a', script: nested(32) })).not.toThrow();
+    expect(() => defineCheck({ name: 'a', script: nested(33) })).toThrow('at most 32 deep');
+  });
+
   test.each([
     ['sh', '-c', 'test "$1" = a', 'name', 'a b'],
     ['sh', '-c', 'exec "$@"', 'sh', 'date'],

@@ -1,4 +1,5 @@
 import { forEachChild, parse, type ParsedScript, type SyntaxNode } from 'unbash';
+import { ANY_FAILURE, failuresOf, isStrictSearch, NOT_STARTED, SEARCH_FAILED } from './script-codes.ts';
 
 export const refuse = (cause: string): string => `{ echo 'clustervet:cause ${cause}'; exit 126; }`;
 
@@ -13,23 +14,11 @@ const writer = (fatal: string | undefined): string =>
 /** bash can run the trap while it still starts the pipe, and -e would then exit with the writer's code. */
 const ON_SIGNAL = `trap "set +e; ${refuse('A search, or a program whose output the script reads, is missing or has failed. So finding nothing proves nothing. See the log.')}" USR2; `;
 const EXCUSE = /^\s*\|\|\s*(true\b|:)/;
-const NOT_STARTED = '126 | 127';
-const SEARCH_FAILED = '[2-9] | ??*';
-/** With -s, a file may be missing. */
-const STRICT_SEARCH = /^[ef]?grep\s(?!(.*\s)?-[a-zA-Z]*s)/;
+/** Follows a command whose failure would otherwise pass for another command's answer. */
+const OR_END = ' || case $? in 141) exit 0 ;; *) kill -USR2 $$; exit 1 ;; esac; }';
 
 /** Far deeper than a check's functions call each other. Each level takes one more reading of the script. */
-const MAX_CALL_DEPTH = 32;
-
-/** The exit codes of a failure, for commands that also answer by their code. The first row that matches holds. */
-const FAILURES: readonly [RegExp, string][] = [
-  // dash says by 127 that it has found no such program.
-  [/^(command -[vV]|type)\s/, '126'],
-  [/\bsystemctl\b.*\bis-[a-z]|(^|[\s;])(\[\[?|test)\s[^\n;]*&&/, NOT_STARTED],
-  // These exit with 1 when they have only found nothing, or a difference.
-  [/(^|[\s|;&(/])(\w{0,2}grep|rg|pidof|which|lsof|fuser|diff|cmp|expr)\s/, SEARCH_FAILED],
-];
-const failuresOf = (command: string): string => FAILURES.find(([kind]) => kind.test(command))?.[1] ?? '[!0]*';
+export const MAX_CALL_DEPTH = 32;
 
 /** What becomes of a failure at one place in a script. */
 interface Place {
@@ -39,6 +28,8 @@ interface Place {
   readonly isUnseen: boolean;
   /** Nothing at all reads the exit code of a `$(...)` here. */
   readonly isDropped: boolean;
+  /** It would end a writer that may also end with an answer, such as a search that found nothing. */
+  readonly isMasked: boolean;
 }
 
 const WORD_TAKERS = new Set<SyntaxNode['type']>([
@@ -72,19 +63,36 @@ function dropsCode(parent: SyntaxNode, child: SyntaxNode, { isUnseen, isDropped 
   return takesWords(parent, child) || (isDropped && parent.type !== 'Script' && parent.type !== 'AndOr');
 }
 
+/** The script itself acts on the child's exit code. */
+function isHandled(parent: SyntaxNode, child: SyntaxNode): boolean {
+  if (parent.type === 'If' || parent.type === 'Elif' || parent.type === 'While')
+    return child === parent.clause;
+  if (parent.type !== 'AndOr') return parent.type === 'Function';
+  return parent.operators.includes(
+    '||',
+    parent.commands.findIndex((each) => each === child),
+  );
+}
+
 /** Positions within escaped backticks are not those of the script. */
 const isOpaque = ({ source, errors }: ParsedScript): boolean =>
   source !== undefined || Boolean(errors?.length);
 
 interface Guards {
   readonly insertions: [at: number, text: string][];
-  /** The commands, and so the functions, whose failure goes unseen somewhere. */
+  /** The commands whose failure goes unseen somewhere. */
   readonly unseenCalls: Set<string>;
+  readonly functions: Set<string>;
   hasPipe: boolean;
 }
 
-function guardsFor(script: string, unseenCalls: ReadonlySet<string>): Guards {
-  const guards: Guards = { insertions: [], unseenCalls: new Set(unseenCalls), hasPipe: false };
+function guardsFor(script: string, tree: ParsedScript, unseenFunctions: ReadonlySet<string>): Guards {
+  const guards: Guards = {
+    insertions: [],
+    unseenCalls: new Set(unseenFunctions),
+    functions: new Set(),
+    hasPipe: false,
+  };
   const { insertions } = guards;
   const isLenient = /\bset +\+(\w*e|o errexit)/.test(script);
   const watch = ({ pos, end }: SyntaxNode, fatal: string | undefined): void =>
@@ -97,27 +105,40 @@ function guardsFor(script: string, unseenCalls: ReadonlySet<string>): Guards {
       node.type === 'Pipeline' && node.prefixes?.some(({ type }) => type === 'Negation') === true;
     // After `if !`, a failure takes the branch that the script has for it.
     const isUnseen =
-      node.type === 'Function' ? unseenCalls.has(node.name.value) : around.isUnseen !== isNegated;
+      node.type === 'Function' ? unseenFunctions.has(node.name.value) : around.isUnseen !== isNegated;
     const place = { ...around, isExcused, isUnseen };
+    if (node.type === 'Function') guards.functions.add(node.name.value);
+    /** The exit codes that end the script, for the children that are writers. */
+    const writers = new Map<SyntaxNode | undefined, string | undefined>();
 
     const isRead =
       node.type === 'CommandExpansion' ||
       node.type === 'ArithmeticCommandExpansion' ||
       (node.type === 'ProcessSubstitution' && node.operator === '<');
-    const first = isRead && node.script && !isOpaque(node.script) ? node.script.commands[0] : undefined;
+    const inner = isRead && node.script && !isOpaque(node.script) ? node.script : undefined;
+    const first = inner?.commands[0];
     // bash and BusyBox turn -e off within $(...). The form $(<file) must stay as it is.
     if (first && !isLenient && script[first.pos] !== '<') {
-      const fatal = place.isDropped && !isExcused && failuresOf(script.slice(first.pos, node.end));
+      const fatal = place.isDropped && !isExcused ? failuresOf(node) : undefined;
+      if (place.isDropped) writers.set(inner, fatal);
       insertions.push([first.pos, `set -e; ${fatal ? writer(fatal) : ''}`]);
     }
     // -e passes over a negated command, so `! grep Xid log` could never stop the script.
     if (isNegated) insertions.push([node.pos, '{ ']);
     if (node.type === 'Command' && node.name && isUnseen && !isExcused) {
       guards.unseenCalls.add(node.name.value);
-      if (STRICT_SEARCH.test(script.slice(node.pos, node.end))) watch(node, SEARCH_FAILED);
+      if (isStrictSearch(node)) watch(node, SEARCH_FAILED);
     }
+    const needsEnd =
+      node.type === 'Command' &&
+      node.name &&
+      place.isMasked &&
+      !isExcused &&
+      failuresOf(node) === ANY_FAILURE;
+    if (needsEnd) insertions.push([node.pos, '{ ']);
     for (const each of node.type === 'Pipeline' ? node.commands.slice(0, -1) : []) {
-      const fatal = isUnseen ? failuresOf(script.slice(each.pos, each.end)) : NOT_STARTED;
+      const fatal = isUnseen ? failuresOf(each) : NOT_STARTED;
+      writers.set(each, isUnseen ? fatal : undefined);
       watch(each, isExcused ? undefined : fatal);
       guards.hasPipe = true;
     }
@@ -126,21 +147,37 @@ function guardsFor(script: string, unseenCalls: ReadonlySet<string>): Guards {
         isExcused,
         isUnseen: hidesFailure(node, child, isUnseen, script),
         isDropped: dropsCode(node, child, place),
+        isMasked: writers.has(child)
+          ? (writers.get(child) ?? ANY_FAILURE) !== ANY_FAILURE
+          : place.isMasked && !isNegated && !isHandled(node, child),
       }),
     );
+    if (needsEnd) insertions.push([node.end, OR_END]);
     if (isNegated) insertions.push([node.end, ' || false; }']);
   };
-  visit(parse(script), { isExcused: isLenient, isUnseen: false, isDropped: false });
+  visit(tree, { isExcused: isLenient, isUnseen: false, isDropped: false, isMasked: false });
   return guards;
 }
 
-/** The script as it is run, on the same lines, and whether it has or may have a pipe. */
-export function guarded(script: string): { readonly source: string; readonly hasPipe: boolean } {
-  let guards = guardsFor(script, new Set());
+interface Guarded {
+  /** The script as it is run, on the same lines. */
+  readonly source: string;
+  /** It has or may have one. */
+  readonly hasPipe: boolean;
+  /** Its functions call each other too deeply for all of them to be guarded. */
+  readonly isTooDeep: boolean;
+}
+
+export function guarded(script: string): Guarded {
+  const tree = parse(script);
+  let known = new Set<string>();
+  let guards = guardsFor(script, tree, known);
+  const unseenFunctions = (): string[] =>
+    [...guards.functions].filter((name) => guards.unseenCalls.has(name));
   // A function is defined before the calls that show how it is used, and may call others.
-  for (let known = 0, depth = 0; known < guards.unseenCalls.size && depth < MAX_CALL_DEPTH; depth += 1) {
-    known = guards.unseenCalls.size;
-    guards = guardsFor(script, guards.unseenCalls);
+  for (let depth = 0; known.size < unseenFunctions().length && depth < MAX_CALL_DEPTH; depth += 1) {
+    known = new Set(unseenFunctions());
+    guards = guardsFor(script, tree, known);
   }
   const insertions = guards.insertions.sort(([a], [b]) => a - b);
   const pieces = insertions.map(
@@ -150,5 +187,6 @@ export function guarded(script: string): { readonly source: string; readonly has
   return {
     source: (signals ? ON_SIGNAL : '') + pieces.join('') + script.slice(insertions.at(-1)?.[0] ?? 0),
     hasPipe: guards.hasPipe,
+    isTooDeep: known.size < unseenFunctions().length,
   };
 }

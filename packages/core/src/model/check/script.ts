@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { text } from '../../base/input/schemas.ts';
 import { faultOf, isBlank } from './command.ts';
-import { guarded, refuse } from './script-guards.ts';
+import { guarded, MAX_CALL_DEPTH, refuse } from './script-guards.ts';
 
 /** Linux takes 128 KiB in one argument. */
 const MAX_BYTES = 120 * 1024;
@@ -65,7 +65,10 @@ function faultOfScript(script: string): string | undefined {
     return 'expected a shebang of sh, bash, python, perl, ruby or node. Put another script under "files", and run it by "command"';
   if (scriptCommand(script).some((part) => Buffer.byteLength(part) > MAX_BYTES))
     return 'expected at most 120 KiB. Put a longer script under "files", or in the image';
-  return SHELL.test(name) ? faultOf(['sh', '-c', script]) : undefined;
+  if (!SHELL.test(name)) return undefined;
+  return guarded(script).isTooDeep
+    ? `expected functions that call each other at most ${MAX_CALL_DEPTH} deep. Put this script under "files", and run it by "command"`
+    : faultOf(['sh', '-c', script]);
 }
 
 export const scriptSchema = text
