@@ -124,7 +124,13 @@ const ours =
   };
 
 type Score = Record<
-  'tests' | 'deadMissed' | 'healthyFailed' | 'healthyNotPassed' | 'flakyFound' | 'uplinkNamed',
+  | 'tests'
+  | 'deadMissed'
+  | 'healthyFailed'
+  | 'healthyNotPassed'
+  | 'flakyFound'
+  | 'flakyFailed'
+  | 'uplinkNamed',
   number
 >;
 
@@ -135,6 +141,7 @@ async function score(method: Method, scenario: Scenario, trials: number): Promis
     healthyFailed: 0,
     healthyNotPassed: 0,
     flakyFound: 0,
+    flakyFailed: 0,
     uplinkNamed: 0,
   };
   for (let trial = 0; trial < trials; trial += 1) {
@@ -144,9 +151,10 @@ async function score(method: Method, scenario: Scenario, trials: number): Promis
     sum.uplinkNamed += Number(uplinks.length === 1 && uplinks[0] === world.cutRack);
     for (const [name, verdict] of verdicts) {
       if (world.dead.has(name)) sum.deadMissed += Number(verdict !== 'fail');
-      else if (world.flaky.has(name))
+      else if (world.flaky.has(name)) {
         sum.flakyFound += Number(verdict === 'warn' || verdict === 'fail') / scenario.flaky;
-      else {
+        sum.flakyFailed += Number(verdict === 'fail') / scenario.flaky;
+      } else {
         sum.healthyFailed += Number(verdict === 'fail');
         sum.healthyNotPassed += Number(verdict !== 'pass');
       }
@@ -178,9 +186,9 @@ console.log(
   `Simulated: 256 nodes, 1% spurious failures unless the row says otherwise, ${values.trials} seeded trials. Figures are per run.\n`,
 );
 console.log(
-  '| Fleet | Method | Tests | Dead not failed | Healthy failed | Healthy not passed | Flaky found | Uplink named |',
+  '| Fleet | Method | Tests | Dead not failed | Healthy failed | Healthy not passed | Flaky found | Flaky failed | Uplink named |',
 );
-console.log('|---|---|---|---|---|---|---|---|');
+console.log('|---|---|---|---|---|---|---|---|---|');
 const scores = new Map<string, Score>();
 for (const [fleet, scenario] of Object.entries(scenarios)) {
   for (const [name, method] of Object.entries(methods)) {
@@ -198,6 +206,7 @@ for (const [fleet, scenario] of Object.entries(scenarios)) {
       each.tests.toFixed(1),
       ...counts,
       percent(each.flakyFound),
+      percent(each.flakyFailed),
       scenario.badUplink ? percent(each.uplinkNamed) : '',
     ];
     console.log(`| ${cells.join(' | ')} |`);
