@@ -1,3 +1,4 @@
+import { untilAborted } from '@clustervet/core';
 import pLimit from 'p-limit';
 import type { ApiClient } from '../api/client.ts';
 import { runSelector, SHARD_LABEL } from '../keys.ts';
@@ -21,6 +22,8 @@ export class SpentPods {
   readonly #waiting = new Map<string, string>();
   #sweep: Promise<unknown> | undefined;
   #hasRemoved = false;
+  /** A server that has refused one sweep gets no more, which would come with every launch. */
+  #hasFailed = false;
 
   constructor(client: ApiClient, namespace: string, runId: string) {
     this.#client = client;
@@ -34,18 +37,19 @@ export class SpentPods {
 
   /** Starts to delete them if they far outnumber the `live` pods, and no earlier sweep is still at work. */
   sweep(live: number, signal: AbortSignal): void {
-    if (this.#waiting.size <= MANY.meanwhile + live) return;
+    if (this.#hasFailed || this.#waiting.size <= MANY.meanwhile + live) return;
     this.#sweep ??= this.#deleteTogether(signal).finally(() => (this.#sweep = undefined));
   }
 
   /** For the end of a run, whose last call deletes the few that this leaves. */
   async finish(signal: AbortSignal): Promise<void> {
-    await Promise.all([this.#sweep, this.#waiting.size > MANY.atTheEnd && this.#deleteTogether(signal)]);
+    const rest = this.#waiting.size > MANY.atTheEnd && this.#deleteTogether(signal);
+    await untilAborted(Promise.all([this.#sweep, rest]), signal);
   }
 
   /** Some quotas count pods that have ended. True if any were removed since it was last asked. */
   async makeRoom(signal: AbortSignal): Promise<boolean> {
-    await this.#sweep;
+    if (this.#sweep) await untilAborted(this.#sweep, signal);
     const names = [...this.#waiting.keys()];
     await Promise.all(names.map((name) => deletePod(this.#client, this.#namespace, name, false, signal)));
     for (const name of names) this.#waiting.delete(name);
@@ -54,21 +58,26 @@ export class SpentPods {
     return hasRemoved;
   }
 
-  /** It never rejects: what a failure leaves is found at the end of the run. */
+  /** It never rejects: the pods of a call that fails go on waiting. */
   #deleteTogether(signal: AbortSignal): Promise<unknown> {
-    const shards = [...new Set(this.#waiting.values())];
+    const pods = [...this.#waiting];
     this.#waiting.clear();
-    this.#hasRemoved = true;
-    const size = Math.min(Math.ceil(shards.length / AT_ONCE), MOST_PER_CALL);
-    const selectors = Array.from(
-      { length: Math.ceil(shards.length / size) },
-      (_, part) =>
-        `${runSelector(this.#runId)},${SHARD_LABEL} in (${shards.slice(part * size, (part + 1) * size).join()})`,
-    );
-    return Promise.allSettled(
-      selectors.map((selector) =>
-        this.#limit(deleteSelected, this.#client, this.#namespace, selector, signal),
+    const size = Math.min(Math.ceil(pods.length / AT_ONCE), MOST_PER_CALL);
+    return Promise.all(
+      Array.from({ length: Math.ceil(pods.length / size) }, (_, part) =>
+        this.#limit(() => this.#delete(pods.slice(part * size, (part + 1) * size), signal)),
       ),
     );
+  }
+
+  async #delete(pods: readonly [name: string, shard: string][], signal: AbortSignal): Promise<void> {
+    const selector = `${runSelector(this.#runId)},${SHARD_LABEL} in (${pods.map(([, shard]) => shard).join()})`;
+    try {
+      await deleteSelected(this.#client, this.#namespace, selector, signal);
+      this.#hasRemoved = true;
+    } catch {
+      this.#hasFailed = true;
+      for (const [name, shard] of pods) this.#waiting.set(name, shard);
+    }
   }
 }
