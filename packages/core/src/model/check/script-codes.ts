@@ -15,18 +15,28 @@ const ANSWERS: readonly [RegExp, string][] = [
 ];
 /** These run the command that follows their own arguments, and pass on its exit code. */
 const WRAPPER = /^(sudo|env|timeout|nice|ionice|stdbuf|taskset|numactl|nsenter|chroot|busybox|command)$/;
+/** An option, a number, a variable or a signal. */
+const OF_WRAPPER = /^(-|\d|\w+=|[A-Z]+$)/;
 const IN_BIN = /^\/(\S+\/)?s?bin\//;
 
-/** The command as each program in it is given it: itself, and what follows a wrapper. */
+/** The command, and what each wrapper in it runs. */
 function invocationsOf({ name, args }: Command): string[] {
   const words = [name, ...args].map((word) => (word?.type === 'Word' ? word.value.replace(IN_BIN, '') : ''));
-  const starts = WRAPPER.test(words[0] ?? '') ? words.slice(0, 16) : words.slice(0, 1);
-  return starts.map((_, start) => `${words.slice(start).join(' ')} `);
+  const starts = [0];
+  for (let at = 0; starts.length < 8 && WRAPPER.test(words[at] ?? ''); starts.push(at)) {
+    at += words[at] === 'chroot' ? 2 : 1;
+    while (OF_WRAPPER.test(words[at] ?? '')) at += 1;
+  }
+  return starts.map((start) => `${words.slice(start).join(' ')} `);
 }
+
+/** Its exit code only chooses a branch, and is never that of the `if` or the loop. */
+export const isCondition = (parent: SyntaxNode, child: SyntaxNode): boolean =>
+  (parent.type === 'If' || parent.type === 'Elif' || parent.type === 'While') && child === parent.clause;
 
 /** A `grep` that fails for a file it cannot read. With -s, a file may be missing. */
 export const isStrictSearch = (command: Command): boolean =>
-  invocationsOf(command).some((each) => /^[ef]?grep /.test(each) && !/ -[a-zA-Z]*s/.test(each));
+  invocationsOf(command).some((each) => /^[efz]?grep /.test(each) && !/ -[a-zA-Z]*s/.test(each));
 
 function rowOf(node: SyntaxNode): number {
   const isTest = node.type === 'TestCommand' || node.type === 'ArithmeticCommand';
@@ -36,7 +46,9 @@ function rowOf(node: SyntaxNode): number {
     return row === -1 ? ANSWERS.length : row;
   }
   let row = ANSWERS.length - Number(isTest);
-  forEachChild(node, (child) => void (row = Math.min(row, rowOf(child))));
+  forEachChild(node, (child) => {
+    if (!isCondition(node, child)) row = Math.min(row, rowOf(child));
+  });
   return row;
 }
 

@@ -1,21 +1,25 @@
 import { forEachChild, parse, type ParsedScript, type SyntaxNode } from 'unbash';
-import { ANY_FAILURE, failuresOf, isStrictSearch, NOT_STARTED, SEARCH_FAILED } from './script-codes.ts';
+import {
+  ANY_FAILURE,
+  failuresOf,
+  isCondition,
+  isStrictSearch,
+  NOT_STARTED,
+  SEARCH_FAILED,
+} from './script-codes.ts';
+import {
+  asWriter,
+  GOES_ON,
+  mustRead,
+  mustSucceed,
+  ON_SIGNAL,
+  STOPS,
+  writer,
+  type Around,
+} from './script-traps.ts';
 
-export const refuse = (cause: string): string => `{ echo 'clustervet:cause ${cause}'; exit 126; }`;
-
-/**
- * Begins a subshell whose output is read. A reader that has seen enough, such as `head` or `grep -q`, ends its writer by
- * SIGPIPE. Under `pipefail` that would stop a healthy script, and turn `if dmesg | grep -q Xid` false just when there is
- * one. So each writer excuses it. A writer that ends with one of the `fatal` codes leaves its reader with nothing, which
- * proves nothing. So it signals the script to end.
- */
-const writer = (fatal: string | undefined): string =>
-  `trap 'exit 0' PIPE; trap 'case $? in 141) exit 0 ;; ${fatal ? `${fatal}) kill -USR2 $$ ;; ` : ''}esac' EXIT; `;
-/** bash can run the trap while it still starts the pipe, and -e would then exit with the writer's code. */
-const ON_SIGNAL = `trap "set +e; ${refuse('A search, or a program whose output the script reads, is missing or has failed. So finding nothing proves nothing. See the log.')}" USR2; `;
 const EXCUSE = /^\s*\|\|\s*(true\b|:)/;
-/** Follows a command whose failure would otherwise pass for another command's answer. */
-const OR_END = ' || case $? in 141) exit 0 ;; *) kill -USR2 $$; exit 1 ;; esac; }';
+const JUMP = /^(break|continue|return)$/;
 
 /** Far deeper than a check's functions call each other. Each level takes one more reading of the script. */
 export const MAX_CALL_DEPTH = 32;
@@ -28,8 +32,8 @@ interface Place {
   readonly isUnseen: boolean;
   /** Nothing at all reads the exit code of a `$(...)` here. */
   readonly isDropped: boolean;
-  /** It would end a writer that may also end with an answer, such as a search that found nothing. */
-  readonly isMasked: boolean;
+  /** In a writer that may end with an answer, such as a search that found nothing: the exit codes that are none. */
+  readonly masked: string | undefined;
 }
 
 const WORD_TAKERS = new Set<SyntaxNode['type']>([
@@ -65,14 +69,49 @@ function dropsCode(parent: SyntaxNode, child: SyntaxNode, { isUnseen, isDropped 
 
 /** The script itself acts on the child's exit code. */
 function isHandled(parent: SyntaxNode, child: SyntaxNode): boolean {
-  if (parent.type === 'If' || parent.type === 'Elif' || parent.type === 'While')
-    return child === parent.clause;
-  if (parent.type !== 'AndOr') return parent.type === 'Function';
-  return parent.operators.includes(
-    '||',
-    parent.commands.findIndex((each) => each === child),
-  );
+  if (parent.type !== 'AndOr') return parent.type === 'Function' || isCondition(parent, child);
+  const index = parent.commands.findIndex((each) => each === child);
+  return parent.operators.includes('||', index);
 }
+
+/** The files that a command reads by `<`, as they are written, unless looking at them would run something. */
+function inputsOf(node: SyntaxNode): string[] {
+  const redirects = node.type === 'Command' || node.type === 'Redirected' ? node.redirects : [];
+  return redirects.flatMap((each) => {
+    const file = each.type === 'Redirect' && each.operator === '<' ? each.target?.text : undefined;
+    return file === undefined || /[(`\n]|^\/dev\/(tcp|udp)\//.test(file) ? [] : file;
+  });
+}
+
+/** What a node needs around it, the outermost first, so that its failure cannot pass for an answer. */
+function guardsOf(node: SyntaxNode, { isUnseen, masked }: Place): Around[] {
+  const inputs = inputsOf(node).map(mustRead);
+  if (node.type === 'Redirected') return masked ? inputs : [];
+  if (node.type !== 'Command') return [];
+  if (masked) {
+    const fatal = failuresOf(node);
+    if (fatal === ANY_FAILURE) return JUMP.test(node.name?.value ?? '') ? [] : [mustSucceed(masked)];
+    if (node.name) return [...inputs, asWriter(fatal)];
+  }
+  return isUnseen && isStrictSearch(node) ? [...inputs, asWriter(SEARCH_FAILED)] : [];
+}
+
+const STOPPED_BY_ERREXIT = new Set<SyntaxNode['type']>([
+  'Command',
+  'Pipeline',
+  'AndOr',
+  'Subshell',
+  'TestCommand',
+  'ArithmeticCommand',
+]);
+
+/** A search that finds nothing in the first of several files must not keep a writer from the others. */
+const mayAnswerEarly = (parent: SyntaxNode, node: SyntaxNode): boolean =>
+  node.type === 'Statement' &&
+  !node.background &&
+  !(parent.type === 'Script' && node === parent.commands.at(-1)) &&
+  STOPPED_BY_ERREXIT.has(node.command.type) &&
+  failuresOf(node) !== ANY_FAILURE;
 
 /** Positions within escaped backticks are not those of the script. */
 const isOpaque = ({ source, errors }: ParsedScript): boolean =>
@@ -95,10 +134,8 @@ function guardsFor(script: string, tree: ParsedScript, unseenFunctions: Readonly
   };
   const { insertions } = guards;
   const isLenient = /\bset +\+(\w*e|o errexit)/.test(script);
-  const watch = ({ pos, end }: SyntaxNode, fatal: string | undefined): void =>
-    void insertions.push([pos, ` ( ${writer(fatal)}`], [end, ' )']);
 
-  const visit = (node: SyntaxNode, around: Place): void => {
+  const visit = (node: SyntaxNode, around: Place, given: readonly Around[]): void => {
     if (node.type === 'Script' && isOpaque(node)) return void (guards.hasPipe ||= script.includes('|'));
     const isExcused = around.isExcused || EXCUSE.test(script.slice(node.end));
     const isNegated =
@@ -106,56 +143,56 @@ function guardsFor(script: string, tree: ParsedScript, unseenFunctions: Readonly
     // After `if !`, a failure takes the branch that the script has for it.
     const isUnseen =
       node.type === 'Function' ? unseenFunctions.has(node.name.value) : around.isUnseen !== isNegated;
-    const place = { ...around, isExcused, isUnseen };
+    const place = {
+      ...around,
+      isExcused,
+      isUnseen,
+      masked: isExcused || isNegated ? undefined : around.masked,
+    };
     if (node.type === 'Function') guards.functions.add(node.name.value);
-    /** The exit codes that end the script, for the children that are writers. */
-    const writers = new Map<SyntaxNode | undefined, string | undefined>();
+    if (node.type === 'Command' && node.name && isUnseen && !isExcused)
+      guards.unseenCalls.add(node.name.value);
+    const arounds = [...given, ...(isNegated ? [STOPS] : []), ...(isExcused ? [] : guardsOf(node, place))];
+    for (const [before] of arounds) insertions.push([node.pos, before]);
 
+    /** The children whose exit code nothing reads, each with the codes that end the script. */
+    const writers = new Map<SyntaxNode | undefined, string | undefined>();
     const isRead =
       node.type === 'CommandExpansion' ||
       node.type === 'ArithmeticCommandExpansion' ||
       (node.type === 'ProcessSubstitution' && node.operator === '<');
     const inner = isRead && node.script && !isOpaque(node.script) ? node.script : undefined;
     const first = inner?.commands[0];
-    // bash and BusyBox turn -e off within $(...). The form $(<file) must stay as it is.
-    if (first && !isLenient && script[first.pos] !== '<') {
-      const fatal = place.isDropped && !isExcused ? failuresOf(node) : undefined;
-      if (place.isDropped) writers.set(inner, fatal);
-      insertions.push([first.pos, `set -e; ${fatal ? writer(fatal) : ''}`]);
+    // The form $(<file) must stay as it is.
+    if (first && script[first.pos] === '<') writers.set(inner, undefined);
+    else if (first && isExcused) insertions.push([first.pos, 'set +e; ']);
+    else if (first) {
+      if (place.isDropped) writers.set(inner, failuresOf(node));
+      // bash and BusyBox turn -e off within $(...).
+      insertions.push([first.pos, `set -e; ${place.isDropped ? writer(writers.get(inner)) : ''}`]);
     }
-    // -e passes over a negated command, so `! grep Xid log` could never stop the script.
-    if (isNegated) insertions.push([node.pos, '{ ']);
-    if (node.type === 'Command' && node.name && isUnseen && !isExcused) {
-      guards.unseenCalls.add(node.name.value);
-      if (isStrictSearch(node)) watch(node, SEARCH_FAILED);
-    }
-    const needsEnd =
-      node.type === 'Command' &&
-      node.name &&
-      place.isMasked &&
-      !isExcused &&
-      failuresOf(node) === ANY_FAILURE;
-    if (needsEnd) insertions.push([node.pos, '{ ']);
-    for (const each of node.type === 'Pipeline' ? node.commands.slice(0, -1) : []) {
-      const fatal = isUnseen ? failuresOf(each) : NOT_STARTED;
-      writers.set(each, isUnseen ? fatal : undefined);
-      watch(each, isExcused ? undefined : fatal);
-      guards.hasPipe = true;
-    }
-    forEachChild(node, (child) =>
-      visit(child, {
+    const piped = new Set<SyntaxNode>(node.type === 'Pipeline' ? node.commands.slice(0, -1) : []);
+    for (const each of piped) writers.set(each, isUnseen && !isExcused ? failuresOf(each) : undefined);
+    guards.hasPipe ||= piped.size > 0;
+
+    forEachChild(node, (child) => {
+      const fatal = writers.get(child);
+      const inherited = isHandled(node, child) ? undefined : place.masked;
+      const masked = writers.has(child) ? (fatal === ANY_FAILURE ? undefined : fatal) : inherited;
+      const within = {
         isExcused,
         isUnseen: hidesFailure(node, child, isUnseen, script),
         isDropped: dropsCode(node, child, place),
-        isMasked: writers.has(child)
-          ? (writers.get(child) ?? ANY_FAILURE) !== ANY_FAILURE
-          : place.isMasked && !isNegated && !isHandled(node, child),
-      }),
-    );
-    if (needsEnd) insertions.push([node.end, OR_END]);
-    if (isNegated) insertions.push([node.end, ' || false; }']);
+        masked,
+      };
+      visit(child, within, [
+        ...(piped.has(child) ? [asWriter(isExcused ? undefined : (fatal ?? NOT_STARTED))] : []),
+        ...(masked && mayAnswerEarly(node, child) ? [GOES_ON] : []),
+      ]);
+    });
+    for (const [, after] of arounds.toReversed()) insertions.push([node.end, after]);
   };
-  visit(tree, { isExcused: isLenient, isUnseen: false, isDropped: false, isMasked: false });
+  visit(tree, { isExcused: isLenient, isUnseen: false, isDropped: false, masked: undefined }, []);
   return guards;
 }
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { text } from '../../base/input/schemas.ts';
 import { faultOf, isBlank } from './command.ts';
-import { guarded, MAX_CALL_DEPTH, refuse } from './script-guards.ts';
+import { guarded, MAX_CALL_DEPTH } from './script-guards.ts';
+import { refuse } from './script-traps.ts';
 
 /** Linux takes 128 KiB in one argument. */
 const MAX_BYTES = 120 * 1024;
