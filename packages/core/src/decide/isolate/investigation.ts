@@ -77,7 +77,7 @@ export class Investigation {
     const history = this.#history;
     for (let request; (request = lastRetest(history, member));) {
       const [test] = yield [request];
-      if (test?.verdict === 'fail' && !history.isFlaky(member)) this.open(test);
+      if (test?.verdict === 'fail') this.open(test);
       if (test?.verdict !== 'pass') return;
     }
   }

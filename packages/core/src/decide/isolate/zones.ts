@@ -32,9 +32,14 @@ export function place<T extends Placed<T>>(
     node.rack.members.push(node);
     return node;
   });
-  for (const { block, rack } of nodes) {
-    rack.isReachable ||= rack.members.length === 1;
-    block.isReachable ||= block.members.length === (rack.name === undefined ? 1 : rack.members.length);
+  for (const zone of [...known.rack.values(), ...known.block.values()])
+    zone.isReachable ||= zone.members.length === 1;
+  for (const block of known.block.values()) {
+    const rack = block.members[0]?.rack;
+    block.isReachable ||=
+      rack?.name !== undefined &&
+      rack.members.length === block.members.length &&
+      !spans(block.members, 'rack');
   }
   return nodes;
 }
