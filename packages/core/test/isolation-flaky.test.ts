@@ -89,3 +89,23 @@ test('a block is in doubt although it has as many nodes as a rack that lies part
   const { members } = new TestHistory(sites, 1);
   expect(members.map(({ block }) => block.isReachable)).toEqual([true, false, false, true, true]);
 });
+
+test('a dead node among flaky rack-mates is tested inside its rack, which rules out their uplink', async () => {
+  const sites = Array.from({ length: 256 }, (_, index) => ({ name: `${index}`, rack: `r${index >> 4}` }));
+  const counts: number[] = [];
+  for (const seed of SEEDS) {
+    const random = seededRandom(1000 + seed);
+    const { nodes } = await isolate(
+      sites,
+      { groupSize: 2, grouping: 'across-racks', passes: 1, seed },
+      (group) => {
+        const fails = group.some((name) => +name % 16 === 0 || (+name < 16 && random() < 0.5));
+        return Promise.resolve({ verdict: fails ? 'fail' : 'pass' });
+      },
+    );
+    const { kind, tests = [] } = nodes.get('0') ?? {};
+    expect(kind).toBe('bad');
+    counts.push(tests.length);
+  }
+  expect(counts.toSorted((a, b) => a - b)[SEEDS.length / 2]).toBeLessThanOrEqual(5);
+});

@@ -59,7 +59,7 @@ export function nextRetest(
 
   const where = placeLike(failure, member);
   const passes = retests.filter(({ verdict }) => verdict === 'pass').length;
-  if (passes === 0) return retest(member, where);
+  if (passes === 0) return retest(member, history.needsTestInside(member) ? 'same-rack' : where);
   const isAccused = (each: Member): boolean =>
     each.condemned || history.failuresOf(each).some(({ id }) => id > failure.id);
   if (isAccused(member)) {

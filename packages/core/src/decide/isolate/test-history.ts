@@ -178,12 +178,24 @@ export class TestHistory {
 
   /** Whether its failures, with `more` added, are enough to condemn it. */
   wouldCondemn(member: Member, more = 0): boolean {
+    return this.#verdictWith(member, more) === 'enough';
+  }
+
+  /** One more failure would condemn it only if it came inside its rack, since its uplink may have caused the others. */
+  needsTestInside(member: Member): boolean {
+    return this.#verdictWith(member, 1) === 'may-be-uplink';
+  }
+
+  #verdictWith(member: Member, more: number): 'too-few' | 'may-be-uplink' | 'enough' {
     const weight = this.#weight(member) + more;
     const spare = (rate: number): number => weight - failuresNeeded(rate, member.passes, this.#deadShare);
     const usual = spare(this.cautiousRate);
-    if (usual < 0 || usual >= MOST_FOR_UPLINK) return usual >= 0;
-    // If it has failed only across racks, its uplink may be the cause.
-    return !this.failuresOf(member).every(isExit) || spare(this.#exits.rateBeside(member)) >= 0;
+    if (usual < 0) return 'too-few';
+    const isInDoubt =
+      usual < MOST_FOR_UPLINK &&
+      this.failuresOf(member).every(isExit) &&
+      spare(this.#exits.rateBeside(member)) < 0;
+    return isInDoubt ? 'may-be-uplink' : 'enough';
   }
 
   /** The failures that count against a node: one per streak, with a control, proven partners and no uplink in doubt. */
