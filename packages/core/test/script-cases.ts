@@ -101,6 +101,7 @@ export const SCRIPTS: [string, number][] = [
   ['[ -z "$(while read -r line; do [ $line = Xid ] && echo yes; done < /no/log)" ]', 126],
   ['[ -z "$(while read -r line; do if [ $line = Xid ]; then echo yes; fi; done < /no/log)" ]', 126],
   ['[ -z "$(while read -r line; do [ $line = Xid ] && echo yes; done < /dev/null)" ]', 0],
+  ['if grep -q "Xid -s" /no/log; then exit 2; fi', 126],
   ['if grep -q Xid < /no/log; then exit 2; fi', 126],
   ['if grep -q Xid < /dev/null; then exit 2; fi', 0],
   ['[ -z "$(for log in ok Xid; do echo $log | grep Xid; done)" ] || exit 2', 2],

@@ -21,7 +21,9 @@ const IN_BIN = /^\/(\S+\/)?s?bin\//;
 
 /** The command, and what each wrapper in it runs. */
 function invocationsOf({ name, args }: Command): string[] {
-  const words = [name, ...args].map((word) => (word?.type === 'Word' ? word.value.replace(IN_BIN, '') : ''));
+  const words = [name, ...args].map((word) =>
+    word?.type === 'Word' ? word.value.replace(IN_BIN, '').replaceAll(' ', '_') : '',
+  );
   const starts = [0];
   for (let at = 0; starts.length < 8 && WRAPPER.test(words[at] ?? ''); starts.push(at)) {
     at += words[at] === 'chroot' ? 2 : 1;
