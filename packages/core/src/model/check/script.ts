@@ -41,35 +41,31 @@ function shebangOf(script: string): [string, ...string[]] {
   return [program, ...options.filter((option) => !/^--?$/.test(option))];
 }
 
-/** The command that runs a script, and stops at its first failure. It always starts with `sh`. */
-export function scriptCommand(script: string): string[] {
+function prepare(script: string): { readonly command: string[]; readonly isTooDeep: boolean } {
   const [program, ...options] = shebangOf(script);
   const name = posix.basename(program);
-  if (!SHELL.test(name))
-    return [
-      'sh',
-      '-c',
-      `script=$1; shift; printf '%s\\n' "$script" | "$@" -`,
-      'sh',
-      script,
-      program,
-      ...options,
-    ];
-  const { source, hasPipe } = guarded(script);
-  return ['sh', '-c', launcher(name === 'bash', hasPipe), 'sh', source, ...options];
+  if (!SHELL.test(name)) {
+    const feed = `script=$1; shift; printf '%s\\n' "$script" | "$@" -`;
+    return { command: ['sh', '-c', feed, 'sh', script, program, ...options], isTooDeep: false };
+  }
+  const { source, hasPipe, isTooDeep } = guarded(script);
+  return { command: ['sh', '-c', launcher(name === 'bash', hasPipe), 'sh', source, ...options], isTooDeep };
 }
+
+/** The command that runs a script, and stops at its first failure. It always starts with `sh`. */
+export const scriptCommand = (script: string): string[] => prepare(script).command;
 
 function faultOfScript(script: string): string | undefined {
   const name = posix.basename(shebangOf(script)[0]);
   if (isBlank(script)) return 'expected a script with a command in it, since an empty one would always pass';
   if (!SHELL.test(name) && !INTERPRETER.test(name))
     return 'expected a shebang of sh, bash, python, perl, ruby or node. Put another script under "files", and run it by "command"';
-  if (scriptCommand(script).some((part) => Buffer.byteLength(part) > MAX_BYTES))
+  const { command, isTooDeep } = prepare(script);
+  if (command.some((part) => Buffer.byteLength(part) > MAX_BYTES))
     return 'expected at most 120 KiB. Put a longer script under "files", or in the image';
-  if (!SHELL.test(name)) return undefined;
-  return guarded(script).isTooDeep
-    ? `expected functions that call each other at most ${MAX_CALL_DEPTH} deep. Put this script under "files", and run it by "command"`
-    : faultOf(['sh', '-c', script]);
+  if (isTooDeep)
+    return `expected functions that call each other at most ${MAX_CALL_DEPTH} deep. Put this script under "files", and run it by "command"`;
+  return SHELL.test(name) ? faultOf(['sh', '-c', script]) : undefined;
 }
 
 export const scriptSchema = text
