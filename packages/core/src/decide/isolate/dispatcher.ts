@@ -2,8 +2,8 @@ import { Queue } from '../../base/queue.ts';
 import { failuresNeeded } from './spurious-rate.ts';
 import type { Member, Purpose, GroupTest, TestOutcome } from './group-test.ts';
 import type { TestHistory } from './test-history.ts';
-import type { Partners, TestRequest } from './partners.ts';
-import type { Seat } from './recall.ts';
+import type { TestRequest } from './partners.ts';
+import type { Recall, Seat } from './recall.ts';
 
 /** Yields the tests that it needs next, and is given each when it has ended, or nothing if it could not be run. */
 export type Steps<T = void> = Generator<readonly TestRequest[], T, readonly (GroupTest | undefined)[]>;
@@ -25,7 +25,7 @@ const ENOUGH_MISSES = 64;
  */
 export class Dispatcher {
   readonly #history: TestHistory;
-  readonly #partners: Partners;
+  readonly #partners: Recall;
   readonly #run: RunTest;
   readonly #stopped: () => boolean;
   readonly #pending = new Queue<Pending>();
@@ -43,7 +43,7 @@ export class Dispatcher {
 
   constructor(
     history: TestHistory,
-    partners: Partners,
+    partners: Recall,
     options: { run: RunTest; maxRetests: number; stopped: () => boolean; onControl: Pending['settle'] },
   ) {
     this.#history = history;
@@ -89,11 +89,12 @@ export class Dispatcher {
   /** True if the test has started. */
   #place({ request, settle }: Pending, stalled: boolean): boolean {
     const partners = this.#mayStart(request.purpose) && this.#partners.choose(request, stalled);
-    if (Array.isArray(partners)) this.#launch([...request.members, ...partners], request.purpose, settle);
-    return Array.isArray(partners);
+    if (!Array.isArray(partners)) return false;
+    this.#launch(request.members.concat(partners), request.purpose, settle, this.#partners.seatOf(request));
+    return true;
   }
 
-  #launch(members: readonly Member[], purpose: Purpose, settle: Pending['settle']): void {
+  #launch(members: readonly Member[], purpose: Purpose, settle: Pending['settle'], seat?: Seat): void {
     const history = this.#history;
     const { screening, retest } = this.#lanes;
     const lane = purpose === 'screening' ? screening : retest;
@@ -109,6 +110,7 @@ export class Dispatcher {
     this.#run(
       members.map(({ name }) => name),
       purpose,
+      seat,
     )
       .then((outcome) => {
         for (const member of members) member.busy = false;

@@ -6,7 +6,7 @@ import { Dispatcher, type RunTest } from './dispatcher.ts';
 import { followUp, suspicionsAfter } from './follow-up.ts';
 import { formGroups, type Grouped } from './grouping.ts';
 import { Investigation } from './investigation.ts';
-import { hasControl, hasFailed, haveMet, isTestable, type Member } from './group-test.ts';
+import { hasControl, haveMet, isTestable, type Member } from './group-test.ts';
 import { TestHistory } from './test-history.ts';
 import { lastRetest } from './next-retest.ts';
 import { Observations } from './observations.ts';
@@ -57,7 +57,7 @@ export async function isolate(
   const random = seededRandom(seed + 1);
   const recall = new Recall(history, random, options.earlier);
   const dispatcher = new Dispatcher(history, recall, {
-    run: (nodes, purpose) => run(nodes, purpose, purpose === 'screening' ? recall.seatOf(nodes) : undefined),
+    run,
     maxRetests,
     stopped,
     onControl(test) {
@@ -80,7 +80,8 @@ export async function isolate(
     await dispatcher.finished();
   }
   for (let round = 0; round < LAST_ROUNDS; round += 1) {
-    for (const member of history.members.filter(hasFailed)) dispatcher.start(investigation.lookAgain(member));
+    for (const member of history.members.filter((each) => lastRetest(history, each)))
+      dispatcher.start(investigation.lookAgain(member));
     await dispatcher.finished();
   }
 

@@ -32,6 +32,7 @@ function placeLike(failure: GroupTest, member: Member): TestRequest['where'] {
  * ended early if the partner looked guilty at the time, and it had none if it was the partner itself.
  */
 export function lastRetest(history: TestHistory, member: Member): TestRequest | undefined {
+  if (member.failures.length === 0) return undefined;
   // By then, its passes are as unlikely for a flaky node as its failure is for a healthy one.
   const enough = Math.min(history.passes + PASSES_TO_CLEAR, -Math.log2(history.spuriousRate));
   const isOpen = isProven(member) && isTestable(member) && member.passes < enough;

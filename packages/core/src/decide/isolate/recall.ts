@@ -20,14 +20,14 @@ export type EarlierTests = (
  */
 export class Recall extends Partners {
   readonly #earlier: EarlierTests;
-  readonly #members: ReadonlyMap<string, Member>;
-  readonly #groupOf = new Map<string, readonly Member[]>();
+  readonly #everyone: readonly Member[];
+  #byName: ReadonlyMap<string, Member> | undefined;
   #pass = 0;
 
   constructor(history: TestHistory, random: Random, earlier: EarlierTests = () => []) {
     super(history, random);
     this.#earlier = earlier;
-    this.#members = new Map(history.members.map((member) => [member.name, member]));
+    this.#everyone = history.members;
   }
 
   /** The groups of a pass: those that were tested, the formed ones that are still whole, and new ones for the rest. */
@@ -35,13 +35,11 @@ export class Recall extends Partners {
     const isResumed = formed.some((group) => group.some(({ name }) => this.#earlier(name).length > 0));
     const groups = regroup && isResumed ? this.#mend(pass, formed, regroup) : formed;
     this.#pass = pass;
-    for (const group of groups) for (const { name } of group) this.#groupOf.set(name, group);
     return groups;
   }
 
-  seatOf(nodes: readonly string[]): Seat {
-    const group = this.#groupOf.get(nodes[0] ?? '');
-    return { pass: this.#pass, subjects: nodes.filter((name) => this.#groupOf.get(name) === group).length };
+  seatOf({ purpose, members }: TestRequest): Seat | undefined {
+    return purpose === 'screening' ? { pass: this.#pass, subjects: members.length } : undefined;
   }
 
   override choose(request: TestRequest, stalled: boolean): ReturnType<Partners['choose']> {
@@ -87,7 +85,8 @@ export class Recall extends Partners {
   }
 
   #find(names: readonly string[]): Member[] | undefined {
-    const members = names.flatMap((name) => this.#members.get(name) ?? []);
+    const byName = (this.#byName ??= new Map(this.#everyone.map((member) => [member.name, member])));
+    const members = names.flatMap((name) => byName.get(name) ?? []);
     return members.length === names.length ? members : undefined;
   }
 }

@@ -15,7 +15,7 @@ import {
   type Purpose,
   type TestOutcome,
 } from './group-test.ts';
-import { isExit, RackExits } from './rack-exits.ts';
+import { exitRateBeside, isExit } from './rack-exits.ts';
 import { isFair, place, prove, reaches } from './zones.ts';
 
 /** From this spurious rate on, two failures no longer make a node look flaky. */
@@ -37,6 +37,19 @@ const failedRetestBefore = (member: Member, { id }: GroupTest): boolean =>
       each.id < id && each.verdict === 'fail' && each.purpose === 'retest' && each.members[0] === member,
   );
 
+/** How many of a node's failures count. If it works elsewhere, those that could all be one bad link's count once. */
+function weightOf(member: Member, failures: readonly GroupTest[]): number {
+  if (member.passes === 0) return failures.length;
+  const holds = (test: GroupTest, { members }: GroupTest): boolean =>
+    members.every((each) => test.members.includes(each));
+  const small = member.tests.filter(({ members }) => members.length <= MAX_SMALL_GROUP);
+  return failures.filter(
+    (failure, index) =>
+      failures.findIndex((each) => holds(each, failure)) === index ||
+      small.some((test) => test.verdict === 'pass' && holds(test, failure)),
+  ).length;
+}
+
 /** The tests so far, and what they add up to. */
 export class TestHistory {
   readonly members: readonly Member[];
@@ -52,7 +65,7 @@ export class TestHistory {
   /** In the order of their ends. */
   readonly tests: GroupTest[] = [];
   readonly #tested: Member[] = [];
-  readonly #exits = new RackExits();
+  readonly #samples = { failed: [] as GroupTest[], passed: 0 };
   /** The tests of the healthy nodes, as of the last review. */
   #healthy: Tally = { failed: 0, passed: 0 };
   #deadShare = 0;
@@ -66,7 +79,9 @@ export class TestHistory {
       block,
       suspicion: suspicions?.get(name),
       tests: [],
+      failures: [],
       passes: 0,
+      exitsPassed: 0,
       busy: false,
       investigations: 0,
       suspectedIn: undefined,
@@ -92,13 +107,17 @@ export class TestHistory {
       ref,
       streak: undefined,
     };
-    const [named, absent] = [new Set(outcome.named), new Set(outcome.absent)];
+    const named = outcome.named && new Set(outcome.named);
+    const absent = outcome.absent && new Set(outcome.absent);
     for (const member of members) {
       if (member.tests.push(test) === 1) this.#tested.push(member);
-      if (named.has(member.name)) {
+      if (verdict === 'fail' && members.length <= MAX_SMALL_GROUP)
+        member.failures = member.failures.concat([test]);
+      if (verdict === 'pass' && isExit(test)) member.exitsPassed += 1;
+      if (named?.has(member.name)) {
         member.condemned = true;
         member.namedIn ??= test;
-      } else if (absent.has(member.name)) {
+      } else if (absent?.has(member.name)) {
         member.absentFrom ??= test;
       } else if (outcome.verdict === 'pass') {
         if (member.passes++ === 0) this.passed.push(member);
@@ -107,9 +126,10 @@ export class TestHistory {
     }
     if (outcome.verdict === 'pass') prove(members.filter(isTestable));
     this.tests.push(test);
-    this.#exits.add(test);
+    if (isSample(test) && verdict === 'fail') this.#samples.failed.push(test);
+    if (isSample(test) && verdict === 'pass') this.#samples.passed += 1;
     const ended = this.streaks.add(test);
-    // A review reads every test, so a large fleet gets one less often.
+    // A review reads every failed sample, so a large fleet gets one less often.
     if (test.id - this.#reviewedAt > test.id / (test.id < MANY_TESTS ? 16 : 3)) this.review();
     return { test, ended };
   }
@@ -117,9 +137,8 @@ export class TestHistory {
   /** Looks for outages that passed before a control could show them, and estimates the spurious rate. */
   review(): void {
     this.#reviewedAt = this.tests.length;
-    const samples = this.tests.filter(isSample);
-    const passed = samples.filter(({ verdict }) => verdict === 'pass').length;
-    const cleared = samples.filter(
+    const { failed, passed } = this.#samples;
+    const cleared = failed.filter(
       (test) =>
         hasControl(test) && test.members.every((each) => hasPassedSince(each, test)) && isFair(test.members),
     );
@@ -187,14 +206,16 @@ export class TestHistory {
   }
 
   #verdictWith(member: Member, more: number): 'too-few' | 'may-be-uplink' | 'enough' {
-    const weight = this.#weight(member) + more;
-    const spare = (rate: number): number => weight - failuresNeeded(rate, member.passes, this.#deadShare);
-    const usual = spare(this.cautiousRate);
-    if (usual < 0) return 'too-few';
+    const neededAt = (rate: number): number => failuresNeeded(rate, member.passes, this.#deadShare) - more;
+    const needed = neededAt(this.cautiousRate);
+    if (member.failures.length < needed) return 'too-few';
+    const failures = this.failuresOf(member);
+    const weight = weightOf(member, failures);
+    if (weight < needed) return 'too-few';
     const isInDoubt =
-      usual < MOST_FOR_UPLINK &&
-      this.failuresOf(member).every(isExit) &&
-      spare(this.#exits.rateBeside(member)) < 0;
+      weight < needed + MOST_FOR_UPLINK &&
+      failures.every(isExit) &&
+      weight < neededAt(exitRateBeside(member));
     return isInDoubt ? 'may-be-uplink' : 'enough';
   }
 
@@ -203,18 +224,19 @@ export class TestHistory {
     const isPartner = (other: Member): boolean =>
       other === member || (isProven(other) && reaches(member, other) && reaches(other, member));
     const failures: GroupTest[] = [];
-    for (const test of member.tests) {
+    for (const test of member.failures) {
       const isNew = hasControl(test) && test.streak !== failures.at(-1)?.streak;
-      if (isNew && test.members.length <= MAX_SMALL_GROUP && test.members.every(isPartner))
-        failures.push(test);
+      if (isNew && test.members.every(isPartner)) failures.push(test);
     }
     return failures;
   }
 
   /** It failed more often than chance suggests, and not always with one partner, so no single link explains it. */
   isImplicated(member: Member): boolean {
-    if (member.tests.length - member.passes < 2) return false;
-    const [first, ...others] = this.failuresOf(member);
+    return member.failures.length >= 2 && this.#implicate(member, this.failuresOf(member));
+  }
+
+  #implicate(member: Member, [first, ...others]: readonly GroupTest[]): boolean {
     if (!first || others.length === 0) return false;
     const isInAll = (partner: Member): boolean =>
       partner !== member && others.every(({ members }) => members.includes(partner));
@@ -224,31 +246,25 @@ export class TestHistory {
 
   /** It is implicated even without its failures beside partners that have done worse than it has. */
   isFlaky(member: Member): boolean {
-    if (!this.isImplicated(member)) return false;
+    if (member.failures.length < 2) return false;
     const own = this.failuresOf(member);
+    if (!this.#implicate(member, own)) return false;
     // With as many failures, a difference of one pass is too little to tell two nodes apart.
     const isWorse = (other: Member): boolean =>
+      other !== member &&
+      other.failures.length >= own.length &&
       (this.failuresOf(other).length - own.length || member.passes - other.passes - 1) > 0;
     return own.filter(({ members }) => !members.some(isWorse)).length >= 2;
   }
 
-  /** How many of its failures count. For a node that works elsewhere, those that could all be one bad link's count once. */
-  #weight(member: Member): number {
-    const failures = this.failuresOf(member);
-    if (member.passes === 0) return failures.length;
-    const holds = (test: GroupTest, { members }: GroupTest): boolean =>
-      members.every((each) => test.members.includes(each));
-    const small = member.tests.filter(({ members }) => members.length <= MAX_SMALL_GROUP);
-    return failures.filter(
-      (failure, index) =>
-        failures.findIndex((each) => holds(each, failure)) === index ||
-        small.some((test) => test.verdict === 'pass' && holds(test, failure)),
-    ).length;
-  }
-
   /** Condemns a node if the evidence is enough. */
   weigh(member: Member): void {
-    member.condemned ||= this.isImplicated(member) && this.wouldCondemn(member);
+    if (member.condemned || !this.wouldCondemn(member) || !this.isImplicated(member)) return;
+    member.condemned = true;
+    for (const test of member.failures) {
+      for (const other of test.members)
+        if (other !== member) other.failures = other.failures.filter((each) => each !== test);
+    }
   }
 
   /** Known to be good, and so fit to be a suspect's partner. */

@@ -52,8 +52,7 @@ export function findingsOf(history: TestHistory, groupFailures: readonly GroupFa
   const cutOff = new Map(
     uplinks.flatMap(({ members, level }) => members.map((each) => [each, level] as const)),
   );
-  const condemning = new Set(history.members.flatMap(({ condemned, tests }) => (condemned ? tests : [])));
-  const findings = new Map(history.members.map((each) => [each, nodeFinding(history, each, condemning)]));
+  const findings = new Map(history.members.map((each) => [each, nodeFinding(history, each)]));
   const isGood = (member: Member): boolean => findings.get(member)?.kind === 'good';
 
   const known = new Set(
@@ -61,7 +60,7 @@ export function findingsOf(history: TestHistory, groupFailures: readonly GroupFa
       kind === 'transient' && repeats.length === 0 ? [] : test,
     ),
   );
-  const abandoned = new Set(history.members.flatMap((member) => openFailure(member, condemning) ?? []));
+  const abandoned = new Set(history.members.flatMap((member) => openFailure(member) ?? []));
   const open = [
     ...groupFailures.filter(({ test }) => known.has(test) || !abandoned.has(test)),
     ...[...abandoned].flatMap((test): GroupFailure[] =>
@@ -69,14 +68,10 @@ export function findingsOf(history: TestHistory, groupFailures: readonly GroupFa
     ),
   ].filter(({ test, kind }) => {
     const { members } = test;
+    if (hasCondemned(test) || isInOutage(test)) return false;
+    if (kind === 'transient' && members.some((member) => history.isFlaky(member))) return false;
     const levels = new Set(members.flatMap((member) => cutOff.get(member) ?? []));
-    const isFlaky = kind === 'transient' && members.some((member) => history.isFlaky(member));
-    return (
-      !condemning.has(test) &&
-      !isInOutage(test) &&
-      !isFlaky &&
-      ![...levels].some((level) => spans(members, level))
-    );
+    return ![...levels].some((level) => spans(members, level));
   });
 
   const revise = (members: Iterable<Member>, changes: Partial<NodeFinding>): void => {
@@ -93,14 +88,10 @@ export function findingsOf(history: TestHistory, groupFailures: readonly GroupFa
   for (const member of new Set(links.flatMap(({ members }) => members)))
     revise([member], { kind: 'link-end', links: links.filter(({ members }) => members.includes(member)) });
 
-  const outage = new Set(history.members.flatMap(({ tests }) => tests.filter(isInOutage)));
   // An outage that lasts is also why the failures before it could not be explained.
   const isCutShort = ({ kind }: GroupFailure): boolean =>
     kind === 'unexplained' && history.streaks.open.isOutage;
-  const failed = [
-    ...[...outage].sort((a, b) => a.id - b.id),
-    ...open.filter(isCutShort).map(({ test }) => test),
-  ];
+  const failed = [...history.tests.filter(isInOutage), ...open.filter(isCutShort).map(({ test }) => test)];
 
   return {
     nodes: new Map([...findings].map(([{ name }, finding]) => [name, finding])),
@@ -137,17 +128,19 @@ function merge(ends: readonly GroupFailure[]): FabricFinding[] {
   }));
 }
 
+const hasCondemned = ({ members }: GroupTest): boolean => members.some(({ condemned }) => condemned);
+
 /** The failure that a node has been neither cleared of nor condemned for. */
-function openFailure(member: Member, condemning: ReadonlySet<GroupTest>): GroupTest | undefined {
+function openFailure(member: Member): GroupTest | undefined {
   const { condemned, passes, suspectedIn, tests } = member;
   if (condemned) return undefined;
   const counts = (test: GroupTest): boolean => test.verdict === 'fail' && !isInOutage(test);
   const suspected = suspectedIn && counts(suspectedIn) ? suspectedIn : undefined;
   if (passes === 0) return suspected ?? tests.findLast(counts);
-  return suspected && !condemning.has(suspected) ? suspected : undefined;
+  return suspected && !hasCondemned(suspected) ? suspected : undefined;
 }
 
-function nodeFinding(history: TestHistory, member: Member, condemning: ReadonlySet<GroupTest>): NodeFinding {
+function nodeFinding(history: TestHistory, member: Member): NodeFinding {
   const { tests, passes, namedIn, absentFrom } = member;
   const finding = (kind: NodeFinding['kind'], test: GroupTest | undefined): NodeFinding => ({
     kind,
@@ -160,7 +153,7 @@ function nodeFinding(history: TestHistory, member: Member, condemning: ReadonlyS
     const last = history.failuresOf(member).at(-1) ?? tests.findLast(({ verdict }) => verdict === 'fail');
     return finding(passes === 0 ? 'bad' : 'unreliable', last);
   }
-  const failure = openFailure(member, condemning);
+  const failure = openFailure(member);
   if (failure && !absentFrom) return finding('suspect', failure);
   if (passes === 0 && !absentFrom && tests.some(isInOutage))
     return finding('in-outage', tests.findLast(isInOutage));
