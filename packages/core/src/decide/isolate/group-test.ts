@@ -38,7 +38,7 @@ export interface Member extends Placed<Member> {
   /** What earlier runs left against it. */
   readonly suspicion: Suspicion | undefined;
   readonly tests: GroupTest[];
-  /** Its failed tests in small groups, less those beside a node that was then condemned. No other can count against it. */
+  /** Its failed tests in small groups, less those beside a node that `weigh` has condemned. `failuresOf` tells which count. */
   failures: readonly GroupTest[];
   passes: number;
   /** How many small tests it has passed with nodes of other racks. */
